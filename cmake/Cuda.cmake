@@ -1,0 +1,27 @@
+# Finds the CUDA toolkit and sets GPUWORK_HAS_CUDA. Without it, the commands that only read files are still built.
+set(GPUWORK_HAS_CUDA OFF)
+if(GPUWORK_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    message(STATUS "No CUDA compiler: building only the commands that read files")
+    return()
+  endif()
+elseif(NOT GPUWORK_CUDA)
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code runs on every GPU of its major version; the PTX serves GPUs that are newer than the toolkit.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120)
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 12.9 REQUIRED)
+find_path(GPUWORK_CUPTI_INCLUDE_DIR cupti.h REQUIRED
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include
+        ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+find_library(GPUWORK_CUPTI_LIBRARY cupti REQUIRED
+  HINTS ${GPUWORK_CUPTI_INCLUDE_DIR}/../lib64 ${GPUWORK_CUPTI_INCLUDE_DIR}/../lib ${CUDAToolkit_LIBRARY_DIR})
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(GPUWORK_HAS_CUDA ON)

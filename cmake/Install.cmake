@@ -1,0 +1,2 @@
+# The installed folder.
+install(TARGETS gpuwork_cli)

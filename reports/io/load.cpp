@@ -1,0 +1,1 @@
+#include "reports/io/load.hpp"

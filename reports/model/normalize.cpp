@@ -1,0 +1,110 @@
+#include "reports/model/normalize.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "reports/model/table.hpp"
+
+namespace gpuwork {
+namespace {
+
+/// Returns where each row went, or nothing if the table was in order.
+template <class Table, class Key>
+std::vector<Index> sort_rows(Table& table, Key key) {
+  std::vector<Index> order(table.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto before = [&](Index a, Index b) { return key(a) < key(b); };
+  if (std::is_sorted(order.begin(), order.end(), before)) return {};
+  std::stable_sort(order.begin(), order.end(), before);
+  return select_rows(table, order);
+}
+
+template <class Table>
+void sort_by(Table& table, const auto& column) {
+  sort_rows(table, [&](Index row) { return column[row]; });
+}
+
+/// The ranges that have started so far, in a sweep through time.
+class OpenRanges {
+ public:
+  explicit OpenRanges(const Timeline& timeline) : timeline_(timeline), of_thread_(timeline.threads.size()) {}
+
+  void open(Index range) {
+    const Index thread = timeline_.ranges.thread[range];
+    const RangeScope scope = timeline_.ranges.scope[range];
+    if (scope == RangeScope::thread) of_thread_[thread].push_back(range);
+    if (scope == RangeScope::process) of_process_[timeline_.threads[thread].process].push_back(range);
+  }
+
+  /// The latest range to start that owns `thread` from `now` to `until`. `now` must never decrease.
+  Index innermost(Index thread, Ns now, Ns until) {
+    return std::max(latest(of_thread_[thread], now, until),
+                    latest(of_process_[timeline_.threads[thread].process], now, until));
+  }
+
+ private:
+  Index latest(std::vector<Index>& started, Ns now, Ns until) const {
+    const Ranges& ranges = timeline_.ranges;
+    while (!started.empty() && ranges.end_ns(started.back()) <= now) started.pop_back();
+    const auto found =
+        std::find_if(started.rbegin(), started.rend(), [&](Index range) { return ranges.end_ns(range) >= until; });
+    return found == started.rend() ? kNone : *found;
+  }
+
+  const Timeline& timeline_;
+  std::vector<std::vector<Index>> of_thread_;
+  std::map<Index, std::vector<Index>> of_process_;
+};
+
+void link_parents(Timeline& timeline) {
+  Ranges& ranges = timeline.ranges;
+  OpenRanges open(timeline);
+  for (Index range = 0; range < std::ssize(ranges); ++range) {
+    ranges.parent[range] = open.innermost(ranges.thread[range], ranges.start_ns[range], ranges.end_ns(range));
+    open.open(range);
+  }
+}
+
+void link_operations(Timeline& timeline) {
+  const Calls& calls = timeline.calls;
+  OpenRanges open(timeline);
+  std::vector<Index> range_of_call(calls.size());
+  Index next = 0;
+  for (std::size_t call = 0; call < calls.size(); ++call) {
+    const Ns now = calls.start_ns[call];
+    while (next < std::ssize(timeline.ranges) && timeline.ranges.start_ns[next] <= now) open.open(next++);
+    range_of_call[call] = open.innermost(calls.thread[call], now, now + 1);
+  }
+  timeline.operations.range = timeline.operations.call;
+  repoint(timeline.operations.range, range_of_call);
+}
+
+}  // namespace
+
+void normalize(Timeline& timeline) {
+  Calls& calls = timeline.calls;
+  const auto moved_to =
+      sort_rows(calls, [&](Index i) { return std::tuple(calls.start_ns[i], -calls.duration_ns[i], calls.thread[i]); });
+  if (!moved_to.empty()) {
+    for (auto* column :
+         {&timeline.operations.call, &timeline.waits.call, &timeline.waits.event_call, &timeline.allocations.call}) {
+      repoint(*column, moved_to);
+    }
+  }
+  Operations& operations = timeline.operations;
+  sort_rows(operations, [&](Index i) {
+    return std::tie(operations.start_ns[i], operations.call[i], operations.duration_ns[i], operations.stream[i]);
+  });
+  Ranges& ranges = timeline.ranges;
+  sort_rows(ranges, [&](Index i) { return std::tuple(ranges.start_ns[i], -ranges.duration_ns[i], ranges.thread[i]); });
+  sort_by(timeline.waits, timeline.waits.call);
+  sort_by(timeline.allocations, timeline.allocations.time_ns);
+  sort_by(timeline.overheads, timeline.overheads.start_ns);
+  sort_by(timeline.telemetry, timeline.telemetry.time_ns);
+  link_parents(timeline);
+  link_operations(timeline);
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,74 @@
+// The one model: every reader makes a Run, and every analysis is a function of one or two.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/model/benchmark.hpp"
+#include "reports/model/machine.hpp"
+#include "reports/model/timeline.hpp"
+
+namespace gpuwork {
+
+/// One independent repetition: a worker process of `bench`, or one run of a recorded program with all its children
+/// and ranks.
+struct Sample {
+  Ns start_ns = 0;
+  std::optional<Ns> wall_ns;
+  std::optional<std::int64_t> exit_status;  ///< 128 + signal if it was killed.
+  Controls controls;                        ///< From just before and after a recorded program.
+
+  bool operator==(const Sample&) const = default;
+};
+
+/// Hardware counters of one kernel, as means per launch, from a pass apart from the timing.
+struct KernelCounters {
+  std::string kernel;     ///< Work::name
+  std::string benchmark;  ///< Benchmark::name; empty for a recorded program.
+  std::int64_t launches = 0;
+  std::map<std::string, double> values;
+
+  bool operator==(const KernelCounters&) const = default;
+};
+
+struct Commit {
+  std::string id;
+  std::string date;  ///< ISO 8601
+  bool dirty = false;
+
+  bool operator==(const Commit&) const = default;
+};
+
+struct Run {
+  /// What measured it: "bench", "record", "kineto", "nsys", "google_benchmark" or "nvbench".
+  std::string source;
+  std::string source_version;
+  std::optional<std::int64_t> start_unix_ns;  ///< The wall clock at time 0.
+  std::vector<std::string> command;
+  std::optional<Commit> commit;
+  std::map<std::string, std::string> labels;
+  std::map<std::string, std::string> settings;  ///< How it was measured: "api", "graphs", "processes" and the like.
+  /// Shared by the files that hold the ranks of one job, if the launcher names the job. Ranks are in `processes`.
+  std::string job;
+  std::optional<std::int64_t> world_size;
+
+  std::vector<Host> hosts;
+  std::vector<Device> devices;
+  std::vector<Process> processes;
+  std::vector<Sample> samples;  ///< At least one.
+
+  std::map<std::string, std::int64_t> loss;  ///< A count above 0 for each way in which data was or may have been lost.
+  std::vector<std::string> warnings;         ///< Sentences for the reader, such as why a run is empty or incomplete.
+
+  std::vector<Benchmark> benchmarks;
+  std::vector<KernelCounters> counters;
+  Timeline timeline;
+
+  [[nodiscard]] bool complete() const { return loss.empty(); }
+  bool operator==(const Run&) const = default;
+};
+
+}  // namespace gpuwork

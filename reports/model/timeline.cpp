@@ -1,0 +1,52 @@
+#include "reports/model/timeline.hpp"
+
+#include <tuple>
+
+namespace gpuwork {
+namespace {
+
+/// Appends one value to each column, and returns the new row's position.
+template <class... Columns, class... Values>
+Index append_row(std::tuple<Columns&...> columns, Values... values) {
+  std::apply([&](auto&... column) { (column.push_back(values), ...); }, columns);
+  return static_cast<Index>(std::get<0>(columns).size() - 1);
+}
+
+}  // namespace
+
+Index Operations::add(const Row& row) {
+  return append_row(std::tie(start_ns, duration_ns, work, stream, bytes, call, range), row.start_ns, row.duration_ns,
+                    row.work, row.stream, row.bytes, row.call, kNone);
+}
+
+Index Calls::add(const Row& row) {
+  return append_row(std::tie(start_ns, duration_ns, name, thread, result), row.start_ns, row.duration_ns, row.name,
+                    row.thread, row.result);
+}
+
+Index Ranges::add(const Row& row) {
+  return append_row(std::tie(start_ns, duration_ns, name, domain, thread, scope, parent), row.start_ns, row.duration_ns,
+                    row.name, row.domain, row.thread, row.scope, kNone);
+}
+
+Index Waits::add(const Row& row) {
+  return append_row(std::tie(call, kind, stream, event_stream, event_call), row.call, row.kind, row.stream,
+                    row.event_stream, row.event_call);
+}
+
+Index Allocations::add(const Row& row) {
+  return append_row(std::tie(time_ns, bytes, released, memory, process, device, call), row.time_ns, row.bytes,
+                    static_cast<std::uint8_t>(row.released), row.memory, row.process, row.device, row.call);
+}
+
+Index Overheads::add(const Row& row) {
+  return append_row(std::tie(start_ns, duration_ns, name, thread), row.start_ns, row.duration_ns, row.name, row.thread);
+}
+
+Index Telemetry::add(const Row& row) {
+  return append_row(
+      std::tie(time_ns, device, sm_clock_mhz, memory_clock_mhz, power_mw, temperature_c, throttle_reasons), row.time_ns,
+      row.device, row.sm_clock_mhz, row.memory_clock_mhz, row.power_mw, row.temperature_c, row.throttle_reasons);
+}
+
+}  // namespace gpuwork

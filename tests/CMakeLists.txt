@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(fmt REQUIRED)
+
+add_library(gpuwork_test_support STATIC)
+gpuwork_sources(gpuwork_test_support support)
+target_link_libraries(gpuwork_test_support PUBLIC gpuwork_model GTest::gtest_main)
+target_compile_options(gpuwork_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+# Makes the test program of FOLDER (`reports/io` gives `test_reports_io`), linked with the libraries that follow.
+include(GoogleTest)
+function(gpuwork_test folder)
+  string(REPLACE "/" "_" target test_${folder})
+  add_executable(${target})
+  gpuwork_sources(${target} ${PROJECT_SOURCE_DIR}/tests/${folder})
+  target_link_libraries(${target} PRIVATE gpuwork_test_support ${ARGN})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(folder MATCHES "^gpu")
+    set(labels LABELS gpu RUN_SERIAL ON)
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES ENVIRONMENT GPUWORK_SOURCE=${PROJECT_SOURCE_DIR} TIMEOUT 600 ${labels})
+endfunction()
+
+file(GLOB report_folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} reports/*)
+foreach(folder IN LISTS report_folders)
+  gpuwork_test(${folder} gpuwork_reports)
+endforeach()
+
+gpuwork_test(cli gpuwork_reports)
+add_dependencies(test_cli gpuwork_cli)
