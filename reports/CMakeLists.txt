@@ -7,7 +7,8 @@ find_path(GPUWORK_BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp
 find_path(GPUWORK_RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 add_library(gpuwork_model STATIC)
-gpuwork_sources(gpuwork_model base model)
+gpuwork_sources(gpuwork_model base json model)
+target_include_directories(gpuwork_model SYSTEM PRIVATE ${GPUWORK_RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(gpuwork_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GPUWORK_VERSION="${PROJECT_VERSION}")
 

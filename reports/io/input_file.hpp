@@ -1,0 +1,49 @@
+// The bytes of a file, a pipe or standard input, unpacked if they are gzipped.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "reports/json/reader.hpp"
+
+struct gzFile_s;
+
+namespace gpuwork {
+
+/// Packed data may grow to 1 GiB, and beyond that to 200 times its size. Real traces grow 10 to 30 times.
+inline constexpr std::int64_t kFreelyUnpackedBytes = std::int64_t{1} << 30;
+inline constexpr std::int64_t kMaxUnpackingRatio = 200;
+
+/// Every fault is an InputError that opens with `name()`.
+class InputFile {
+ public:
+  /// "-" is standard input. What cannot be read twice is first copied to a temporary file.
+  explicit InputFile(const std::filesystem::path& path);
+  ~InputFile();
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+
+  /// The path as given, or "standard input".
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Each of these three starts again at the first byte. The reader must not outlive the file.
+  JsonReader json();
+  std::string head(std::size_t size);
+  /// A regular file that holds the unpacked bytes for as long as this object lives.
+  std::filesystem::path plain_path();
+
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  void rewind();
+  std::size_t read(char* buffer, std::size_t size);
+
+  std::string name_;
+  std::filesystem::path regular_path_;  ///< Empty for a pipe.
+  std::filesystem::path unpacked_copy_;
+  gzFile_s* file_ = nullptr;
+};
+
+}  // namespace gpuwork
