@@ -1,0 +1,122 @@
+#include "profiler/machine/gpu.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "profiler/machine/nvml.hpp"
+#include "reports/base/error.hpp"
+#include "reports/model/device_facts.hpp"
+
+namespace gpuwork {
+namespace {
+
+std::string why_no_gpu(cudaError_t status) {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0 || status == cudaErrorStubLibrary) {
+    return "no NVIDIA driver was found (libcuda.so.1): install one, or start the container with --gpus all";
+  }
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format(
+        "the driver supports CUDA {}.{}, but gpuwork was built with CUDA {}: update the driver, or build "
+        "with an older toolkit",
+        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+  }
+  if (status == cudaErrorSystemDriverMismatch) {
+    return "the driver's kernel module and its libraries are of different versions: reboot after a driver update";
+  }
+  if (status == cudaErrorSystemNotReady) return "the GPUs are not ready: start nvidia-fabricmanager";
+  if (status != cudaErrorNoDevice && status != cudaSuccess) {
+    return fmt::format("CUDA does not start: {} (see what nvidia-smi says)", cudaGetErrorString(status));
+  }
+  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
+    return fmt::format("no GPU is visible with CUDA_VISIBLE_DEVICES=\"{}\": change or unset it", visible);
+  }
+  return "the driver finds no GPU (see what nvidia-smi says)";
+}
+
+/// CUDA gives the bare 16 bytes; only NVML can tell whether they name a MIG instance.
+std::string prefixed_uuid(const cudaUUID_t& uuid) {
+  std::string text;
+  for (int i = 0; i < 16; ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return (!nvml::find_gpu("GPU" + text) && nvml::find_gpu("MIG" + text) ? "MIG" : "GPU") + text;
+}
+
+void add_cuda_attributes(Device& device, int ordinal) {
+  const auto add = [&](const char* key, cudaDeviceAttr which) {
+    int value = 0;
+    if (cudaDeviceGetAttribute(&value, which, ordinal) == cudaSuccess) device.attributes[key] = value;
+  };
+  add(attribute::kSmCount, cudaDevAttrMultiProcessorCount);
+  add(attribute::kSmClockKhz, cudaDevAttrClockRate);
+  add(attribute::kMemoryClockKhz, cudaDevAttrMemoryClockRate);
+  add(attribute::kMemoryBusBits, cudaDevAttrGlobalMemoryBusWidth);
+  add(attribute::kL2Bytes, cudaDevAttrL2CacheSize);
+  add(attribute::kMaxThreadsPerSm, cudaDevAttrMaxThreadsPerMultiProcessor);
+  add(attribute::kMaxBlocksPerSm, cudaDevAttrMaxBlocksPerMultiprocessor);
+  add(attribute::kRegistersPerSm, cudaDevAttrMaxRegistersPerMultiprocessor);
+  add(attribute::kSharedBytesPerSm, cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+  add(attribute::kReservedSharedBytesPerBlock, cudaDevAttrReservedSharedMemoryPerBlock);
+  add(attribute::kFp32PerFp64, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  add(attribute::kCopyEngines, cudaDevAttrAsyncEngineCount);
+  add(attribute::kEccEnabled, cudaDevAttrEccEnabled);
+  // Two transfers a clock cycle.
+  const std::int64_t bits_per_second =
+      2000 * device.find(attribute::kMemoryClockKhz).value_or(0) * device.find(attribute::kMemoryBusBits).value_or(0);
+  if (bits_per_second > 0) device.attributes[attribute::kMemoryBytesPerSecond] = bits_per_second / 8;
+}
+
+void add_nvml_attributes(Device& device, nvml::Handle gpu) {
+  const auto add = [&](const char* key, const char* function) {
+    if (const unsigned value = nvml::query(function, gpu).value_or(0); value > 0) device.attributes[key] = value;
+  };
+  add(attribute::kPcieGeneration, "nvmlDeviceGetCurrPcieLinkGeneration");
+  add(attribute::kPcieWidth, "nvmlDeviceGetCurrPcieLinkWidth");
+  add(attribute::kPcieMaxGeneration, "nvmlDeviceGetMaxPcieLinkGeneration");
+  add(attribute::kPcieMaxWidth, "nvmlDeviceGetMaxPcieLinkWidth");
+  add(attribute::kPcieGpuMaxGeneration, "nvmlDeviceGetGpuMaxPcieLinkGeneration");
+  add(attribute::kPowerLimitMw, "nvmlDeviceGetEnforcedPowerLimit");
+  add(attribute::kDefaultPowerLimitMw, "nvmlDeviceGetPowerManagementDefaultLimit");
+  unsigned current = 0;
+  if (nvml::query("nvmlDeviceGetMigMode", gpu, &current)) device.attributes[attribute::kMigEnabled] = current;
+}
+
+}  // namespace
+
+int count_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) throw NoGpuError(why_no_gpu(status));
+  return count;
+}
+
+Device describe_gpu(int ordinal) {
+  cudaDeviceProp properties{};
+  if (const cudaError_t status = cudaGetDeviceProperties(&properties, ordinal); status != cudaSuccess) {
+    throw NoGpuError(fmt::format("cannot query GPU {}: {}", ordinal, cudaGetErrorString(status)));
+  }
+  Device device{.id = ordinal,
+                .name = properties.name,
+                .uuid = prefixed_uuid(properties.uuid),
+                .pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID,
+                                           properties.pciDeviceID),
+                .compute_capability = fmt::format("{}.{}", properties.major, properties.minor)};
+  device.attributes[attribute::kMemoryBytes] = static_cast<std::int64_t>(properties.totalGlobalMem);
+  add_cuda_attributes(device, ordinal);
+  if (const auto gpu = nvml::find_gpu(device.uuid)) add_nvml_attributes(device, *gpu);
+  int node = -1;
+  if (std::ifstream("/sys/bus/pci/devices/" + device.pci_address + "/numa_node") >> node && node >= 0) {
+    device.attributes[attribute::kNumaNode] = node;
+  }
+  return device;
+}
+
+std::string driver_version() { return nvml::query_text("nvmlSystemGetDriverVersion"); }
+
+}  // namespace gpuwork
