@@ -28,3 +28,16 @@ endforeach()
 
 gpuwork_test(cli gpuwork_reports)
 add_dependencies(test_cli gpuwork_cli)
+
+if(GPUWORK_HAS_CUDA)
+  # dlopen finds a library that is already loaded by its name, so linking the stand-in is enough.
+  add_library(stand_in_nvml SHARED)
+  gpuwork_sources(stand_in_nvml profiler/machine/stand_in)
+  set_target_properties(stand_in_nvml PROPERTIES
+    OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_in)
+  gpuwork_test(profiler/machine gpuwork_machine -Wl,--no-as-needed stand_in_nvml)
+
+  find_package(benchmark REQUIRED)
+  gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static)
+  target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/profiler/include)
+endif()
