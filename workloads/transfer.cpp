@@ -9,6 +9,12 @@ HostMemory host_memory_named(const std::string& name) {
   return name == "pinned" ? HostMemory::pinned : HostMemory::registered;
 }
 
+template <class Copy>
+void measure_copy(benchmark::State& state, const Copy& copy) {
+  copy.fill();
+  measure_load(state, copy);
+}
+
 void host_transfer(benchmark::State& state) {
   measure_copy(state, allocate<HostCopy>(param(state, "bytes"), host_memory_named(choice(state, "memory")),
                                          choice(state, "direction") == "upload"));

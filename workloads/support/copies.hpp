@@ -58,11 +58,4 @@ class DeviceCopy {
   DeviceArray<std::uint64_t> from_, to_;
 };
 
-template <class Copy>
-void measure_copy(benchmark::State& state, const Copy& copy) {
-  copy.fill();
-  measure(state, {.poison = [&](cudaStream_t stream) { copy.poison(stream); }, .check = [&] { return copy.check(); }},
-          [&](cudaStream_t stream) { copy.run(stream); });
-}
-
 }  // namespace gpuwork::workloads

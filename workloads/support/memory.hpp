@@ -103,6 +103,14 @@ Arrays allocate(Arguments&&... arguments) {
   return Arrays(std::forward<Arguments>(arguments)...);
 }
 
+/// Times an object that has `run`, `poison` and `check`.
+template <class Load>
+void measure_load(benchmark::State& state, const Load& load, MeasureOptions options = {}) {
+  options.poison = [&](cudaStream_t stream) { load.poison(stream); };
+  options.check = [&] { return load.check(); };
+  measure(state, options, [&](cudaStream_t stream) { load.run(stream); });
+}
+
 /// For `Needs`: so many bytes on the GPU and on the host for each unit of a parameter.
 inline auto bytes_per(const char* parameter, double device_bytes, double host_bytes) {
   return [=](const ParamLookup& value_of) {
