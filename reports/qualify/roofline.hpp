@@ -1,0 +1,61 @@
+// What bounds each kernel, and how far it is from that limit.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/analysis/benchmark_summary.hpp"
+#include "reports/model/run.hpp"
+#include "reports/qualify/limits.hpp"
+#include "reports/qualify/occupancy.hpp"
+
+namespace gpuwork {
+
+/// `unknown` where neither counters nor a benchmark's declared bytes and operations settle it.
+enum class Bound : std::uint8_t { unknown, memory, compute, latency };
+template <>
+inline constexpr auto kNames<Bound> = std::to_array<std::string_view>({"unknown", "memory", "compute", "latency"});
+
+/// The roof to draw for one GPU.
+struct Roof {
+  Index device = kNone;  ///< Into Run::devices.
+  Ceilings ceilings;     ///< Measured in this run where it has the limits, else theoretical.
+  Ceilings theoretical;
+};
+
+struct KernelRoofline {
+  std::string kernel;
+  std::string benchmark;  ///< Empty for a recorded program.
+  Index device = kNone;
+  double time_ns = 0;   ///< Of one launch, from the timing.
+  double total_ns = 0;  ///< Of all launches, or of those of one iteration.
+
+  /// From counters, or else from what a benchmark with one kernel declares. The chart's point is
+  /// (`flops_per_byte`, `flops_per_second`); a kernel without floating-point work has none.
+  std::optional<double> bytes_per_second, flops_per_second, flops_per_byte;
+  bool fp64 = false;  ///< Its floating-point work is held against the FP64 ceiling.
+
+  Bound bound = Bound::unknown;
+  std::string reason;  ///< "too small a grid: 32 blocks for 132 multiprocessors"
+  /// Of the nearer of the memory and arithmetic ceilings in the Roof, and of the same one in theory.
+  std::optional<double> share_of_limit, share_of_theoretical;
+
+  std::optional<Occupancy> occupancy;  ///< Of the launch shape that takes the most time.
+  std::optional<double> achieved_occupancy;
+  std::int64_t counted_launches = 0;
+  std::map<std::string, double> counters;  ///< Means per launch; empty without `--counters`.
+};
+
+struct Roofline {
+  std::vector<Roof> roofs;  ///< One for each of Run::devices.
+  /// A benchmark run's in the order of its rows; a recorded program's by falling total time.
+  std::vector<KernelRoofline> kernels;
+};
+
+/// `rows` are the summaries of `run.benchmarks`, in their order.
+Roofline find_roofline(const Run& run, const std::vector<BenchmarkSummary>& rows, const std::vector<Limit>& limits);
+
+}  // namespace gpuwork
