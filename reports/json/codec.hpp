@@ -1,4 +1,4 @@
-// Structs to JSON and back. One list of fields, found beside the struct's namespace, serves both ways:
+// Structs to JSON and back. One list of fields, in namespace gpuwork, serves both ways:
 //
 //   void fields(Is<Commit> auto& commit, auto&& visit) {
 //     visit("id", commit.id);
@@ -23,6 +23,10 @@ namespace gpuwork {
 
 template <class Type, class Struct>
 concept Is = std::same_as<std::remove_const_t<Type>, Struct>;
+
+/// Specialise it for a struct that is small or that files hold many of.
+template <class Struct>
+inline constexpr JsonWriter::Layout kJsonLayout = JsonWriter::Layout::indented;
 
 template <class Value>
 void write_json(JsonWriter& json, const Value& value);
@@ -77,7 +81,7 @@ void write_json(JsonWriter& json, const Value& value) {
         },
         std::is_arithmetic_v<typename Value::value_type> ? Layout::one_line : Layout::indented);
   } else {
-    json.object([&] { write_fields(json, value); });
+    json.object([&] { write_fields(json, value); }, kJsonLayout<Value>);
   }
 }
 

@@ -22,8 +22,8 @@ std::size_t text_width(std::string_view text);
 /// The result of `terminal_text` within `width` columns, with an ellipsis in the middle.
 std::string elide(std::string_view text, std::size_t width);
 
-/// A kernel's name without its return type and parameters. While it is wider than `width`, template arguments go,
-/// the deepest first, and then namespaces.
+/// A kernel's name without its return type and parameters. While it is wider than `width`, namespaces go, and then
+/// template arguments, the deepest first. Safe for a terminal.
 std::string short_kernel_name(std::string_view name, std::size_t width = 60);
 
 /// "1,234,567"

@@ -1,0 +1,51 @@
+#include "reports/analysis/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpuwork {
+namespace {
+
+std::optional<Ns> median_wall_ns(const Run& run) {
+  std::vector<double> walls;
+  for (const Sample& sample : run.samples) {
+    if (sample.wall_ns) walls.push_back(static_cast<double>(*sample.wall_ns));
+  }
+  if (walls.empty()) return std::nullopt;
+  return std::llround(median_of(std::move(walls)));
+}
+
+std::map<std::string, std::vector<std::string>> loaded_versions(const Run& run) {
+  std::map<std::string, std::vector<std::string>> versions;
+  for (const Process& process : run.processes) {
+    for (const auto& [library, version] : process.versions) {
+      std::vector<std::string>& seen = versions[library];
+      if (std::ranges::find(seen, version) == seen.end()) seen.push_back(version);
+    }
+  }
+  return versions;
+}
+
+}  // namespace
+
+Summary summarize(const Run& run) {
+  Summary summary{.complete = run.complete(),
+                  .loss = run.loss,
+                  .warnings = run.warnings,
+                  .samples = std::ssize(run.samples),
+                  .wall_ns = median_wall_ns(run),
+                  .clocks = find_clock_agreement(run),
+                  .versions = loaded_versions(run),
+                  .devices = summarize_devices(run),
+                  .kernels = summarize_kernels(run),
+                  .ranges = summarize_ranges(run.timeline),
+                  .memory = find_memory_peaks(run),
+                  .calls = summarize_calls(run.timeline),
+                  .failed_calls = find_failed_calls(run.timeline),
+                  .overheads = summarize_overheads(run.timeline),
+                  .threads = summarize_threads(run)};
+  for (const Benchmark& benchmark : run.benchmarks) summary.benchmarks.push_back(summarize_benchmark(run, benchmark));
+  return summary;
+}
+
+}  // namespace gpuwork

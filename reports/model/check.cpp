@@ -1,0 +1,140 @@
+#include "reports/model/check.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "reports/base/error.hpp"
+#include "reports/model/references.hpp"
+
+namespace gpuwork {
+namespace {
+
+class RunChecker {
+ public:
+  explicit RunChecker(std::string_view file) : file_(file) {}
+
+  void check(const Run& run) const {
+    Timeline::tables(run.timeline, [&](std::string_view name, const auto& table) { check_table(name, table); });
+    visit_references(run, [&](Reference reference, std::span<const Index> indexes) {
+      check_indexes(reference, indexes, size_of(run, reference.target));
+    });
+    for (const Work& work : run.timeline.works) check_work("timeline.works[]", work);
+    for (const Window& window : run.timeline.windows) {
+      check_between("timeline.windows[].start_ns", window.start_ns, -kMaxTimeNs, kMaxTimeNs);
+      check_between("timeline.windows[].end_ns", window.end_ns, window.start_ns, kMaxTimeNs);
+    }
+    for (const Sample& sample : run.samples) {
+      check_between("samples[].start_ns", sample.start_ns, -kMaxTimeNs, kMaxTimeNs);
+      check_between("samples[].wall_ns", sample.wall_ns.value_or(0), 0, kMaxTimeNs);
+    }
+    for (const Host& host : run.hosts) check_between("hosts[].clock_error_ns", host.clock_error_ns.value_or(0));
+    for (const auto& [cause, count] : run.loss) check_between("loss", count);
+    check_between("start_unix_ns", run.start_unix_ns.value_or(0), 0, kLargestSum);
+    check_between("world_size", run.world_size.value_or(0));
+    std::set<std::string_view> names;
+    for (const Benchmark& benchmark : run.benchmarks) {
+      if (!names.insert(benchmark.name).second) fail("benchmarks", "two are named '" + benchmark.name + "'");
+      for (const BenchmarkSample& sample : benchmark.samples) check_sample("benchmark " + benchmark.name, sample);
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kLargestSum = std::int64_t{1} << 62;
+
+  [[noreturn]] void fail(std::string_view place, std::string_view problem) const {
+    throw InputError(fmt::format("{}: at {}: {}", file_, place, problem));
+  }
+
+  void check_between(std::string_view place, std::int64_t value, std::int64_t low = 0,
+                     std::int64_t high = kMaxTimeNs) const {
+    if (value < low || value > high) fail(place, fmt::format("{} is not between {} and {}", value, low, high));
+  }
+
+  template <class Table>
+  void check_table(std::string_view table_name, const Table& table) const {
+    if (table.size() > std::numeric_limits<Index>::max()) fail(table_name, "too many rows");
+    Table::columns(table, [&]<class Value>(std::string_view name, const std::vector<Value>& column) {
+      const std::string place = fmt::format("timeline.{}.{}", table_name, name);
+      if (column.size() != table.size()) {
+        fail(place, fmt::format("{} values, but the table's first column has {}", column.size(), table.size()));
+      }
+      if constexpr (std::is_same_v<Value, std::int64_t>) {
+        if (name == "start_ns" || name == "time_ns") check_column(place, column, -kMaxTimeNs);
+        if (name == "duration_ns") check_column(place, column, 0);
+        if (name == "bytes") check_column(place, column, kNone);
+      }
+    });
+  }
+
+  /// Columns that cannot fall below kNone are amounts, which analyses add up.
+  void check_column(const std::string& place, const std::vector<std::int64_t>& column, std::int64_t low) const {
+    std::int64_t sum = 0;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      if (column[row] < low || column[row] > kMaxTimeNs) {
+        check_between(fmt::format("{}[{}]", place, row), column[row], low, kMaxTimeNs);
+      }
+      if (low >= kNone) sum += column[row];
+      if (sum > kLargestSum) fail(place, "the values add up to more than 2^62");
+    }
+  }
+
+  void check_indexes(Reference reference, std::span<const Index> indexes, std::size_t size) const {
+    for (std::size_t row = 0; row < indexes.size(); ++row) {
+      const Index index = indexes[row];
+      if (index == kNone ? reference.may_be_none : index >= 0 && static_cast<std::size_t>(index) < size) continue;
+      fail(indexes.size() > 1 ? fmt::format("{}[{}]", reference.place, row) : reference.place,
+           index == kNone ? "an index is missing" : fmt::format("index {} is outside a list of {}", index, size));
+    }
+  }
+
+  void check_work(std::string_view place, const Work& work) const {
+    constexpr std::int64_t kLargestCount = std::numeric_limits<std::int32_t>::max();
+    check_between(place, work.copies, 0, kLargestCount);
+    if (!work.shape) return;
+    const LaunchShape& shape = *work.shape;
+    for (std::size_t axis = 0; axis < shape.grid.size(); ++axis) {
+      check_between(place, shape.grid[axis], 0, axis == 0 ? 2 * kLargestCount + 1 : kLargestCount);
+      check_between(place, shape.block[axis], 0, 1 << 16);
+    }
+    std::int64_t blocks = 0;
+    if (__builtin_mul_overflow(shape.grid[0] * shape.grid[1], shape.grid[2], &blocks)) fail(place, "too large a grid");
+    for (const auto& amount : {shape.registers, shape.shared_bytes, shape.local_bytes}) {
+      check_between(place, amount.value_or(0), 0, kLargestCount);
+    }
+  }
+
+  void check_series(std::string_view place, const Series& series) const {
+    check_between(place, series.count);
+    const auto check_value = [&](double value) {
+      if (!(value >= 0 && value <= static_cast<double>(kMaxTimeNs))) fail(place, fmt::format("{} is no time", value));
+    };
+    check_value(series.median);
+    for (const auto& value : {series.min, series.p25, series.p75, series.max}) check_value(value.value_or(0));
+    for (const double value : series.values) check_value(value);
+  }
+
+  void check_sample(const std::string& place, const BenchmarkSample& sample) const {
+    check_between(place, sample.start_ns, -kMaxTimeNs, kMaxTimeNs);
+    for (const auto& [name, series] : sample.metrics) check_series(fmt::format("{}, {}", place, name), series);
+    for (const Phase& phase : sample.phases) {
+      for (const auto& [name, series] : phase.metrics) check_series(fmt::format("{}, {}", place, phase.name), series);
+    }
+    for (const WorkTotal& total : sample.work) {
+      check_work(place, total.work);
+      check_between(place, total.count);
+      check_between(place, total.bytes, kNone);
+      check_series(place, total.time_ns);
+    }
+  }
+
+  std::string_view file_;
+};
+
+}  // namespace
+
+void check_run(const Run& run, std::string_view file) { RunChecker(file).check(run); }
+
+}  // namespace gpuwork

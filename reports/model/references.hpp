@@ -1,0 +1,72 @@
+// The one list of the places where a run points into its own lists and tables.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "reports/model/run.hpp"
+
+namespace gpuwork {
+
+enum class Target : std::uint8_t { samples, devices, processes, names, works, threads, streams, calls };
+
+struct Reference {
+  const char* place;  ///< As in the report's JSON.
+  Target target;
+  bool may_be_none = false;
+};
+
+inline std::size_t size_of(const Run& run, Target target) {
+  const Timeline& timeline = run.timeline;
+  const std::array sizes = {run.samples.size(),      run.devices.size(),    run.processes.size(),
+                            timeline.names.size(),   timeline.works.size(), timeline.threads.size(),
+                            timeline.streams.size(), timeline.calls.size()};
+  return sizes.at(static_cast<std::size_t>(target));
+}
+
+/// Calls `visit(Reference, std::span of Index)`. The derived `operations.range` and `ranges.parent` are left to
+/// `normalize`.
+void visit_references(auto& run, auto&& visit) {
+  const auto one = [&](Reference reference, auto& index) { visit(reference, std::span(&index, 1)); };
+  const auto all = [&](Reference reference, auto& column) { visit(reference, std::span(column)); };
+  const auto peers = [&](const char* place, auto& work) {
+    one({place, Target::devices, true}, work.source_device);
+    one({place, Target::devices, true}, work.destination_device);
+  };
+  for (auto& process : run.processes) one({"processes[].sample", Target::samples}, process.sample);
+  for (auto& benchmark : run.benchmarks) {
+    all({"benchmarks[].devices", Target::devices}, benchmark.devices);
+    for (auto& sample : benchmark.samples) {
+      one({"benchmarks[].samples[].sample", Target::samples}, sample.sample);
+      for (auto& total : sample.work) peers("benchmarks[].samples[].work[].work", total.work);
+    }
+  }
+  auto& timeline = run.timeline;
+  for (auto& work : timeline.works) peers("timeline.works[]", work);
+  for (auto& thread : timeline.threads) one({"timeline.threads[].process", Target::processes}, thread.process);
+  for (auto& window : timeline.windows) one({"timeline.windows[].process", Target::processes}, window.process);
+  for (auto& stream : timeline.streams) {
+    one({"timeline.streams[].process", Target::processes}, stream.process);
+    one({"timeline.streams[].device", Target::devices}, stream.device);
+  }
+  all({"timeline.operations.work", Target::works}, timeline.operations.work);
+  all({"timeline.operations.stream", Target::streams}, timeline.operations.stream);
+  all({"timeline.operations.call", Target::calls, true}, timeline.operations.call);
+  all({"timeline.calls.name", Target::names}, timeline.calls.name);
+  all({"timeline.calls.thread", Target::threads}, timeline.calls.thread);
+  all({"timeline.ranges.name", Target::names}, timeline.ranges.name);
+  all({"timeline.ranges.domain", Target::names, true}, timeline.ranges.domain);
+  all({"timeline.ranges.thread", Target::threads}, timeline.ranges.thread);
+  all({"timeline.waits.call", Target::calls}, timeline.waits.call);
+  all({"timeline.waits.stream", Target::streams, true}, timeline.waits.stream);
+  all({"timeline.waits.event_stream", Target::streams, true}, timeline.waits.event_stream);
+  all({"timeline.waits.event_call", Target::calls, true}, timeline.waits.event_call);
+  all({"timeline.allocations.process", Target::processes}, timeline.allocations.process);
+  all({"timeline.allocations.device", Target::devices, true}, timeline.allocations.device);
+  all({"timeline.allocations.call", Target::calls, true}, timeline.allocations.call);
+  all({"timeline.overheads.name", Target::names}, timeline.overheads.name);
+  all({"timeline.overheads.thread", Target::threads, true}, timeline.overheads.thread);
+  all({"timeline.telemetry.device", Target::devices}, timeline.telemetry.device);
+}
+
+}  // namespace gpuwork
