@@ -1,0 +1,223 @@
+// Where a run's time went, and which changes would save the most. docs/explaining.md defines each figure.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/analysis/device_summary.hpp"
+#include "reports/model/intervals.hpp"
+
+namespace gpuwork {
+
+enum class IdleCause : std::uint8_t {
+  host,              ///< The host had not launched yet, and was long in code of its own.
+  between_launches,  ///< The same, in the short pauses between calls.
+  launch,            ///< In a launch call, on the way to the GPU, or between two queued operations.
+  staging,           ///< In a copy of pageable memory.
+  copy_call,         ///< In another copy call.
+  allocation,
+  loading,
+  synchronization,  ///< The host was still in a wait.
+  stream_wait,
+  tracing,
+  other_work,  ///< Only in a range: the GPU ran work from outside it.
+  unknown,
+};
+template <>
+inline constexpr auto kNames<IdleCause> = std::to_array<std::string_view>(
+    {"host", "between_launches", "launch", "staging", "copy_call", "allocation", "loading", "synchronization",
+     "stream_wait", "tracing", "other_work", "unknown"});
+
+enum class Limit : std::uint8_t { compute, transfer, launches, waiting, communication };
+template <>
+inline constexpr auto kNames<Limit> = std::to_array<std::string_view>({"compute", "transfer", "launches", "waiting",
+                                                                       "communication"});
+
+/// A time for each value of an enumeration.
+template <class Enum>
+struct TimesBy {
+  std::array<Ns, kNames<Enum>.size()> ns{};
+
+  Ns& operator[](Enum key) { return ns[static_cast<std::size_t>(key)]; }
+  Ns operator[](Enum key) const { return ns[static_cast<std::size_t>(key)]; }
+  void add(const TimesBy& other, Ns sign = 1) {
+    for (std::size_t i = 0; i < ns.size(); ++i) ns[i] += sign * other.ns[i];
+  }
+  [[nodiscard]] Ns total() const {
+    Ns sum = 0;
+    for (const Ns part : ns) sum += part;
+    return sum;
+  }
+  [[nodiscard]] Enum largest() const {
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < ns.size(); ++i) best = ns[i] > ns[best] ? i : best;
+    return static_cast<Enum>(best);
+  }
+  bool operator==(const TimesBy&) const = default;
+};
+
+using IdleTimes = TimesBy<IdleCause>;
+
+/// `split_ns` sums to `span_ns`, and `idle_ns` to the split's idle time. Several devices' times are added.
+struct TimeAccount {
+  Ns span_ns = 0;
+  TimeSplit split_ns;
+  IdleTimes idle_ns;
+  Ns communication_ns = 0;          ///< A collective's kernel runs; the split has this as compute or overlap.
+  Ns exposed_communication_ns = 0;  ///< No other kernel runs beside it.
+};
+
+struct Verdict {
+  Limit limit = Limit::compute;
+  TimesBy<Limit> time_ns;
+  bool of_steps = false;  ///< Of the steps after warm-up, and not of the whole run.
+  std::string text;       ///< "Limited by transfer: copies and their staging take 81% of the time."
+};
+
+struct Finding {
+  std::string rule;
+  std::string benchmark;  ///< If there is one, the saving is per iteration.
+  Ns saving_ns = 0;
+  double share = 0;  ///< Of the time that was replayed.
+  std::optional<Ns> saving_per_step_ns;
+  bool at_most = false;  ///< The saving is a bound.
+  std::string title, evidence, advice;
+
+  /// The place on the timeline: the longest of the operations that the change touches, and its range.
+  Index device = kNone;
+  Interval place;
+  std::string range;
+  std::vector<Index> operations;  ///< The first thousand of them.
+};
+
+struct Gap {
+  Index device = kNone;
+  Interval time;
+  IdleCause cause = IdleCause::unknown;  ///< The largest.
+  std::string next;                      ///< The work that ended it.
+  std::vector<std::string> ranges;       ///< That the launching thread was in for most of it, outermost first.
+};
+
+struct DeviceAccount {
+  Index device = kNone;
+  TimeAccount account;
+  Ns transfer_cost_ns = 0;  ///< Uploads and downloads, with the host's staging.
+};
+
+struct BenchmarkAccount {
+  std::int64_t iterations = 0;  ///< Those in the timeline. The account is their sum.
+  TimeAccount account;
+  std::optional<Verdict> verdict;
+};
+
+struct StepFigure {
+  double median = 0, p95 = 0;
+};
+
+struct StepKernel {
+  std::string name;
+  double count = 0;  ///< In the median step.
+  StepFigure total_ns;
+};
+
+struct StepSummary {
+  std::string source;  ///< "range", "profiler" or "sequence"
+  std::string range;
+  std::int64_t count = 0, left_out = 0;  ///< Over all processes. Warm-up and a cut-off last step are left out.
+  /// wall_ns, kernel_ns, busy_ns, idle_ns, upload_ns, download_ns, kernel_count
+  std::map<std::string, StepFigure, std::less<>> metrics;
+  std::vector<StepKernel> kernels;  ///< By falling time.
+};
+
+struct PathShare {
+  std::string name;
+  WorkKind kind = WorkKind::kernel;
+  std::int64_t count = 0;
+  Ns ns = 0;
+};
+
+/// `work` and `between_ns` sum to `length_ns`.
+struct CriticalPath {
+  Ns length_ns = 0;
+  std::vector<PathShare> work;  ///< By falling time.
+  IdleTimes between_ns;
+  std::vector<Index> operations;  ///< In order of time.
+};
+
+/// What the critical path and the findings cover.
+struct ReplayScope {
+  Interval time;
+  std::int64_t operations = 0;
+  std::string note;  ///< A sentence, where that is not the whole run.
+};
+
+struct DeviceLoad {
+  Index device = kNone;
+  std::optional<std::int64_t> rank;
+  Ns work_ns = 0;       ///< Busy, but not in communication alone.
+  Ns waited_ns = 0;     ///< In collectives, for the last to arrive.
+  Ns held_up_ns = 0;    ///< What the others waited, on average, where this one came last.
+  std::int64_t last_count = 0;
+};
+
+struct PeerTraffic {
+  Index source = kNone, destination = kNone;
+  std::int64_t count = 0, bytes = 0;
+  Ns ns = 0;
+};
+
+struct Balance {
+  std::vector<DeviceLoad> devices;
+  double imbalance = 0;  ///< The most work over the mean, less 1.
+  Ns any_busy_ns = 0, all_busy_ns = 0;
+  std::int64_t collectives = 0;
+  std::optional<std::size_t> late;  ///< Into `devices`.
+};
+
+/// time = fixed_ns + ns_per_unit * size
+struct CostLine {
+  double fixed_ns = 0, ns_per_unit = 0;
+  std::optional<double> ns_per_byte;
+  double worst_error = 0;  ///< Relative, at the measured sizes.
+};
+
+struct Crossover {
+  std::string kind;  ///< "gpu_over_cpu" or "fill_over_upload"
+  CostLine rival;
+  std::string outcome;               ///< "from", "always" or "never"
+  std::optional<std::int64_t> size;  ///< For "from".
+  bool extrapolated = false;
+};
+
+struct SizeSweep {
+  std::string name;       ///< The rows' name without the size.
+  std::string parameter;  ///< "n" or "bytes"
+  std::int64_t rows = 0, smallest = 0, largest = 0;
+  CostLine cost;
+  std::vector<Crossover> crossovers;
+};
+
+struct Explanation {
+  std::optional<Verdict> verdict;  ///< None for benchmarks, which each have their own.
+  std::vector<Finding> findings;   ///< By falling saving.
+  std::vector<Finding> hints;      ///< What a trace cannot know to be possible.
+
+  std::vector<DeviceAccount> devices;                                 ///< As Summary::devices.
+  std::map<std::pair<std::string, std::string>, TimeAccount> ranges;  ///< By name and domain.
+  std::map<std::string, BenchmarkAccount> benchmarks;
+  std::map<std::string, std::string> kernel_ranges;  ///< The range that launches most of each kernel's time.
+  std::vector<Gap> gaps;                             ///< The longest.
+
+  std::optional<StepSummary> steps;
+  std::optional<ReplayScope> replay;
+  std::optional<CriticalPath> critical_path;
+  std::optional<Balance> balance;
+  std::vector<PeerTraffic> peer_copies;
+  std::vector<SizeSweep> sweeps;
+};
+
+}  // namespace gpuwork
