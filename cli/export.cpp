@@ -1,0 +1,64 @@
+// gpuwork export: converts a run, merges ranks or repetitions, and recovers a journal.
+#include <algorithm>
+#include <array>
+
+#include "cli/command.hpp"
+#include "reports/base/error.hpp"
+#include "reports/io/load.hpp"
+#include "reports/io/output_file.hpp"
+#include "reports/io/report_writer.hpp"
+#include "reports/model/drop_timeline.hpp"
+#include "reports/views/summary_text.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+struct ExportFormat {
+  const char* name;
+  void (*write)(const Run&, const Summary&, const std::filesystem::path&);
+};
+
+constexpr auto kExportFormats = std::to_array<ExportFormat>({
+    {"json", write_report},
+});
+
+class Export : public Command {
+ public:
+  std::vector<Option> options() override {
+    std::vector<std::string> formats(kExportFormats.size());
+    std::ranges::transform(kExportFormats, formats.begin(), &ExportFormat::name);
+    return {
+        {.names = "FILE",
+         .target = &files_,
+         .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
+         .required = true},
+        {"--format", &format_, "What to write", "", formats},
+        {"-o,--output", &output_, "Where to write: - is standard output, and a name in .gz is compressed", "FILE"},
+        {"--no-timeline", &no_timeline_, "Leave out the timeline, to keep a baseline of benchmarks small"},
+    };
+  }
+
+  int run() override {
+    check_writable(output_);
+    Run run = load_runs({files_.begin(), files_.end()});
+    if (no_timeline_ && run.benchmarks.empty())
+      throw InputError("--no-timeline would leave nothing: the run has no benchmarks");
+    if (no_timeline_) drop_timeline(run);
+    std::ranges::find(kExportFormats, format_, &ExportFormat::name)->write(run, summarize(run), output_);
+    print_run_warnings(run);
+    return kExitOk;
+  }
+
+ private:
+  std::vector<std::string> files_;
+  std::string format_ = "json";
+  std::string output_ = "-";
+  bool no_timeline_ = false;
+};
+
+const Registration<Export> kExport({"export", "Convert a run, merge ranks or repetitions, or recover a journal",
+                                    "gpuwork export ranks/ --format json -o job.json\n"
+                                    "gpuwork export run.json.journal --format json -o run.json"});
+
+}  // namespace
+}  // namespace gpuwork::cli

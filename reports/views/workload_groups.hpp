@@ -1,0 +1,28 @@
+// Benchmark rows under short labels: what a workload's rows share goes in a title, and the rest in columns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/analysis/benchmark_summary.hpp"
+#include "reports/views/table.hpp"
+
+namespace gpuwork {
+
+struct WorkloadGroup {
+  struct Row {
+    const BenchmarkSummary* benchmark;
+    std::vector<Cell> labels;  ///< One for each column.
+  };
+  std::string title;
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+};
+
+/// In the order of first appearance. Benchmarks without parameters share one group.
+std::vector<WorkloadGroup> group_by_workload(const std::vector<BenchmarkSummary>& benchmarks);
+
+/// One group, labelled with whole names.
+WorkloadGroup group_by_name(const std::vector<BenchmarkSummary>& benchmarks);
+
+}  // namespace gpuwork
