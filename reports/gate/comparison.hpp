@@ -1,0 +1,66 @@
+// Compares two runs: a verdict for each time, the exact changes, and whether the gate passes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/base/error.hpp"
+#include "reports/gate/differences.hpp"
+#include "reports/gate/exact_changes.hpp"
+#include "reports/gate/thresholds.hpp"
+#include "reports/gate/verdict.hpp"
+
+namespace gpuwork {
+
+struct CompareOptions {
+  std::vector<ThresholdRule> thresholds;
+  std::vector<std::string> ignored_params;
+  std::vector<std::string> accepted;  ///< Patterns of rows whose slowdown, change or removal is intended.
+  bool fail_on_machine = false, fail_on_unclear = false, fail_on_exact = false;
+};
+
+struct ComparisonRow : Judgement {
+  std::string name;       ///< In the new run, unless it was removed.
+  std::string base_name;  ///< Differs from `name` only in ignored parameters; empty if it was added.
+  SubjectKind kind = SubjectKind::benchmark;
+  std::string metric;
+  std::vector<Explanation> changes;  ///< The exact changes that bear on this time, the largest first.
+  bool accepted = false;             ///< It would fail the gate, but was accepted.
+  bool fails = false;
+};
+
+/// It has no verdict, because a faster kernel raises it.
+struct TransferShare {
+  std::string name;
+  std::optional<double> base, changed;
+};
+
+struct ComparedSide {
+  std::string source;
+  std::optional<Commit> commit;
+  std::optional<std::int64_t> start_unix_ns;
+  std::int64_t runs = 0;
+};
+
+struct Comparison {
+  ComparedSide base, changed;
+  bool in_turns = false;
+  /// A subject's rows are together. Benchmarks keep their order; a recorded program has its total first, then its
+  /// ranges and then its kernels, each by the size of the change.
+  std::vector<ComparisonRow> rows;
+  std::vector<ExactChange> exact_changes;
+  std::vector<TransferShare> transfer_shares;
+  std::vector<Difference> differences;
+  std::vector<std::string> failures;   ///< Why the gate fails, apart from its rows.
+  std::vector<std::string> obstacles;  ///< Why it cannot judge.
+  std::vector<std::string> notes;
+
+  [[nodiscard]] std::int64_t count(Verdict verdict) const;
+  [[nodiscard]] ExitCode exit_code() const;
+};
+
+/// Throws InputError for a threshold's pattern or an ignored parameter that matches no row.
+Comparison compare_runs(const Run& base, const Run& changed, const CompareOptions& options = {});
+
+}  // namespace gpuwork

@@ -1,0 +1,200 @@
+#include "reports/gate/comparison_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "reports/stats/ratio.hpp"
+
+namespace gpuwork {
+namespace {
+
+/// Concurrent tracing lengthens a kernel of many short blocks, and serial tracing adds a constant to a tiny one.
+constexpr double kKernelTracingBias = 0.1;
+constexpr double kKernelTracingBiasNs = 2000;
+/// Tracers differ little in what they add to a copy, but one can double the time of a program that only launches.
+constexpr double kCopyTracingBias = 0.25;
+constexpr double kWallTracingBias = 1;
+
+bool is_host_time(std::string_view metric) { return metric == metric::kWall || metric == metric::kSpan; }
+
+double tracer_bias_of(const SubjectPair& pair, const Circumstances& circumstances, std::string_view metric,
+                      const Readings& base) {
+  const bool other_kind = known_to_differ(pair.base->tracing, pair.changed->tracing);
+  if (metric == metric::kUntracedBatch || (!other_kind && !circumstances.other_tracer)) return 0;
+  if (metric == metric::kKernel && other_kind) {
+    return kKernelTracingBias + kKernelTracingBiasNs * base.kernels / mean_of(base.ns);
+  }
+  if (is_host_time(metric)) return kWallTracingBias;
+  return base.bound == Bound::device ? 0 : kCopyTracingBias;
+}
+
+/// The untraced time stands in for the kernels' where these cannot be compared.
+bool has_verdict(const SubjectPair& pair, std::string_view metric) {
+  if (metric != metric::kUntracedBatch) return true;
+  return pair.base != nullptr && pair.changed != nullptr && known_to_differ(pair.base->tracing, pair.changed->tracing);
+}
+
+std::optional<double> central_ns(const Readings& readings) {
+  if (!readings.present) return std::nullopt;
+  return readings.ns.empty() ? 0 : std::exp(mean_of(logs_of(readings.ns)));
+}
+
+/// For a time that is missing or 0 on a side, so that there is no ratio.
+Judgement judge_without_ratio(const Trial& trial) {
+  Judgement judgement{.base_ns = central_ns(trial.base),
+                      .new_ns = central_ns(trial.changed),
+                      .base_runs = std::ssize(trial.base.ns),
+                      .new_runs = std::ssize(trial.changed.ns)};
+  if (!trial.base.present) {
+    judgement.verdict = Verdict::added;
+  } else if (!trial.changed.present) {
+    judgement.verdict = Verdict::removed;
+  } else {
+    judgement.note = trial.base.ns.empty() ? "the base time is 0" : "the new time is 0";
+  }
+  return judgement;
+}
+
+struct PendingRow {
+  ComparisonRow row;
+  Trial trial;
+
+  [[nodiscard]] bool has_ratio() const { return !trial.base.ns.empty() && !trial.changed.ns.empty(); }
+};
+
+std::vector<PendingRow> pending_rows(const SubjectPair& pair, const Circumstances& circumstances,
+                                     const std::vector<ThresholdRule>& thresholds) {
+  const Subject& subject = pair.latest();
+  const auto usable = [](const Subject* side) { return side != nullptr && (side->recorded() || !side->failed()); };
+  const bool both = usable(pair.base) && usable(pair.changed);
+  const auto changes = both ? exact_changes(*pair.base, *pair.changed) : std::vector<ExactChange>();
+  std::vector<PendingRow> rows;
+  for (const std::string& metric : gated_metrics()) {
+    if (!has_verdict(pair, metric)) continue;
+    PendingRow pending;
+    auto& [row, trial] = pending;
+    if (usable(pair.base)) trial.base = readings_of(*pair.base, metric);
+    if (usable(pair.changed)) trial.changed = readings_of(*pair.changed, metric);
+    if (!trial.base.present && !trial.changed.present) continue;
+    row.name = subject.name;
+    row.base_name = pair.base != nullptr ? pair.base->name : "";
+    row.kind = subject.kind;
+    row.metric = metric;
+    if (subject.in_iteration) row.changes = changes_bearing_on(changes, metric);
+    if (pending.has_ratio()) {
+      trial.threshold = threshold_for(thresholds, subject.name, metric);
+      trial.in_turns = circumstances.in_turns;
+      trial.other_gpu = circumstances.other_gpu;
+      trial.explained = !row.changes.empty() && !is_host_time(metric);
+      trial.tracer_bias = tracer_bias_of(pair, circumstances, metric, trial.base);
+      if (pair.base->name != subject.name) row.changes.push_back({"", parameter_changes(*pair.base, subject)});
+    }
+    rows.push_back(std::move(pending));
+  }
+  return rows;
+}
+
+/// A wall time follows its parts: where one of them accounts for most of its change, they have the same cause.
+const ComparisonRow* part_accounting_for(const Trial& whole, const std::vector<ComparisonRow>& parts) {
+  const double change_ns = central_ns(whole.changed).value_or(0) - central_ns(whole.base).value_or(0);
+  for (const ComparisonRow& part : parts) {
+    const double part_ns = part.new_ns.value_or(0) - part.base_ns.value_or(0);
+    const bool certain = part.cause || (!part.ratio && !part.changes.empty());
+    if (certain && change_ns != 0 && part_ns / change_ns > 0.5) return &part;
+  }
+  return nullptr;
+}
+
+void withdraw(ComparisonRow& row, const char* note) {
+  row.verdict = Verdict::unclear;
+  row.cause.reset();
+  row.runs_needed.reset();
+  row.needs_turns = false;
+  row.note = note;
+}
+
+/// What no statistic can see: the two times are not of the same thing.
+void apply_circumstances(const SubjectPair& pair, const Circumstances& circumstances, ComparisonRow& row) {
+  if (known_to_differ(pair.base->cache, pair.changed->cache)) {
+    withdraw(row, "one side ran with a cold cache, the other warm");
+  } else if (known_to_differ(pair.base->gpu_model, pair.changed->gpu_model)) {
+    if (!row.moved()) return;
+    row.cause = Cause::machine;
+    row.note = "another GPU model";
+  } else if (pair.base->recorded() && row.moved()) {
+    // Lost records, or a program that stopped early, make a sum too small.
+    const bool short_side =
+        row.verdict == Verdict::slower ? circumstances.base_lost_records : circumstances.new_lost_records;
+    if (short_side) withdraw(row, "the shorter side is incomplete");
+  }
+}
+
+std::string setting_of(const Run& run, const char* key) {
+  const auto found = run.settings.find(key);
+  return found == run.settings.end() ? "" : found->second;
+}
+
+std::set<std::string> gpu_uuids(const Run& run) {
+  std::set<std::string> uuids;
+  for (const Device& device : run.devices) uuids.insert(device.uuid);
+  return uuids;
+}
+
+bool cut_short(const Run& run) {
+  return !run.complete() || std::any_of(run.samples.begin(), run.samples.end(),
+                                        [](const Sample& sample) { return sample.exit_status.value_or(0) != 0; });
+}
+
+}  // namespace
+
+bool known_to_differ(const std::string& base, const std::string& changed) {
+  return !base.empty() && !changed.empty() && base != changed;
+}
+
+Circumstances circumstances_of(const Run& base, const Run& changed) {
+  const auto differs = [&](const char* key) {
+    return known_to_differ(setting_of(base, key), setting_of(changed, key));
+  };
+  return {.in_turns = !setting_of(base, "turns").empty() && setting_of(base, "turns") == setting_of(changed, "turns"),
+          .other_tracer = base.source != changed.source || differs("api") || differs("graphs"),
+          .other_gpu = gpu_uuids(base) != gpu_uuids(changed),
+          .base_lost_records = cut_short(base),
+          .new_lost_records = cut_short(changed)};
+}
+
+std::vector<std::vector<ComparisonRow>> judge_pairs(const std::vector<SubjectPair>& pairs,
+                                                    const Circumstances& circumstances,
+                                                    const std::vector<ThresholdRule>& thresholds) {
+  std::vector<std::vector<PendingRow>> pending;
+  double still_rows = 0;
+  double drifting_rows = 0;
+  for (const SubjectPair& pair : pairs) {
+    for (const PendingRow& row : pending.emplace_back(pending_rows(pair, circumstances, thresholds))) {
+      if (row.has_ratio()) ++(holds_still(row.trial) ? still_rows : drifting_rows);
+    }
+  }
+  std::vector<std::vector<ComparisonRow>> judged(pairs.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    for (PendingRow& next : pending[i]) {
+      auto& [row, trial] = next;
+      Judgement& judgement = row;
+      if (next.has_ratio()) {
+        const ComparisonRow* part = is_host_time(row.metric) ? part_accounting_for(trial, judged[i]) : nullptr;
+        if (part != nullptr && part->cause != Cause::machine) trial.explained = true;
+        judgement = judge(trial, kFamilyRisk / (holds_still(trial) ? still_rows : drifting_rows));
+        if (part != nullptr && !trial.explained && row.moved()) {
+          row.cause = Cause::machine;
+          row.note = part->note;
+        }
+        apply_circumstances(pairs[i], circumstances, row);
+      } else {
+        judgement = judge_without_ratio(trial);
+      }
+      judged[i].push_back(std::move(row));
+    }
+  }
+  return judged;
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,35 @@
+// Changes that need no statistics: what work there is, how much of it, from which memory and in which shape.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/gate/subject.hpp"
+
+namespace gpuwork {
+
+struct ExactChange {
+  std::string name;  ///< The subject's.
+  SubjectKind kind = SubjectKind::benchmark;
+  Work work;  ///< Only its kind, name and direction.
+  /// "added", "removed", "count", "bytes", "memory", "grid", "block", "registers", "shared_bytes", "local_bytes"
+  /// or "graph".
+  std::string what;
+  std::string text;                       ///< "the 64 MiB buffer is now pageable (was pinned)"
+  std::optional<double> base_ns, new_ns;  ///< The time of all work of this name.
+};
+
+/// Only what holds in every sample: a count that varies between runs has changed only if its ranges do not meet.
+/// The work whose time changed most comes first.
+std::vector<ExactChange> exact_changes(const Subject& base, const Subject& changed);
+
+/// An exact change as it stands beside a time.
+struct Explanation {
+  std::string work;  ///< Its whole name; empty where the row says it already.
+  std::string text;
+};
+
+std::vector<Explanation> changes_bearing_on(const std::vector<ExactChange>& changes, std::string_view metric);
+
+}  // namespace gpuwork

@@ -1,0 +1,103 @@
+#include "reports/gate/pairing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "reports/base/error.hpp"
+
+namespace gpuwork {
+namespace {
+
+const Param* param_named(const Subject& subject, const std::string& name) {
+  const auto found = std::find_if(subject.params.begin(), subject.params.end(),
+                                  [&](const Param& param) { return param.name == name; });
+  return found == subject.params.end() ? nullptr : &*found;
+}
+
+using PairingKey = std::tuple<SubjectKind, std::string, std::string>;
+
+PairingKey pairing_key(const Subject& subject, const std::vector<std::string>& ignored) {
+  if (ignored.empty()) return {subject.kind, subject.name, ""};
+  std::vector<Param> kept = subject.params;
+  std::erase_if(kept, [&](const Param& p) { return std::count(ignored.begin(), ignored.end(), p.name) > 0; });
+  return {subject.kind, benchmark_name(subject.workload, kept), subject.phase};
+}
+
+/// Numbers are as far apart as their ratio says; different words are further apart than any numbers.
+double parameter_distance(const Subject& base, const Subject& changed, const std::vector<std::string>& ignored) {
+  constexpr double kUnrelated = 100;
+  double distance = 0;
+  for (const std::string& name : ignored) {
+    const Param* before = param_named(base, name);
+    const Param* after = param_named(changed, name);
+    if (before == nullptr || after == nullptr || *before == *after) continue;
+    const auto* from = std::get_if<std::int64_t>(&before->value);
+    const auto* to = std::get_if<std::int64_t>(&after->value);
+    distance += from != nullptr && to != nullptr
+                    ? std::abs(std::asinh(static_cast<double>(*from)) - std::asinh(static_cast<double>(*to)))
+                    : kUnrelated;
+  }
+  return distance;
+}
+
+void pair_remaining(std::vector<const Subject*>& unpaired, std::vector<SubjectPair>& pairs,
+                    const std::vector<std::string>& ignored) {
+  std::multimap<PairingKey, std::size_t> by_key;
+  for (std::size_t i = 0; i < unpaired.size(); ++i) {
+    if (unpaired[i] != nullptr) by_key.emplace(pairing_key(*unpaired[i], ignored), i);
+  }
+  std::vector<std::tuple<double, std::size_t, std::size_t>> candidates;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (pairs[i].base != nullptr) continue;
+    for (auto [at, end] = by_key.equal_range(pairing_key(*pairs[i].changed, ignored)); at != end; ++at) {
+      candidates.emplace_back(parameter_distance(*unpaired[at->second], *pairs[i].changed, ignored), i, at->second);
+    }
+  }
+  std::sort(candidates.begin(), candidates.end());
+  for (const auto& [distance, pair, base] : candidates) {
+    if (pairs[pair].base == nullptr) std::swap(pairs[pair].base, unpaired[base]);
+  }
+}
+
+std::string parameter_text(const Param* param) {
+  if (param == nullptr) return "none";
+  return std::visit([](const auto& value) { return fmt::format("{}", value); }, param->value);
+}
+
+}  // namespace
+
+std::vector<SubjectPair> pair_subjects(const std::vector<Subject>& base, const std::vector<Subject>& changed,
+                                       const std::vector<std::string>& ignored_params) {
+  for (const std::string& name : ignored_params) {
+    const auto has_it = [&](const Subject& subject) { return param_named(subject, name) != nullptr; };
+    if (std::none_of(base.begin(), base.end(), has_it) && std::none_of(changed.begin(), changed.end(), has_it)) {
+      throw InputError(fmt::format("--ignore-param: no row has a parameter '{}'", name));
+    }
+  }
+  std::vector<const Subject*> unpaired(base.size());
+  std::transform(base.begin(), base.end(), unpaired.begin(), [](const Subject& subject) { return &subject; });
+  std::vector<SubjectPair> pairs(changed.size());
+  for (std::size_t i = 0; i < changed.size(); ++i) pairs[i].changed = &changed[i];
+  pair_remaining(unpaired, pairs, {});
+  if (!ignored_params.empty()) pair_remaining(unpaired, pairs, ignored_params);
+  for (const Subject* subject : unpaired) {
+    if (subject != nullptr) pairs.push_back({.base = subject});
+  }
+  return pairs;
+}
+
+std::string parameter_changes(const Subject& base, const Subject& changed) {
+  std::string text;
+  for (const Param& param : changed.params) {
+    if (std::count(base.params.begin(), base.params.end(), param) > 0) continue;
+    text += fmt::format("{}{} {} -> {}", text.empty() ? "" : ", ", param.name,
+                        parameter_text(param_named(base, param.name)), parameter_text(&param));
+  }
+  return text;
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,93 @@
+#include "reports/gate/readings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace gpuwork {
+namespace {
+
+constexpr double kTimerStepNs = 32;
+constexpr double kQuartilesPerDeviation = 1.349;
+
+/// A collective's kernel runs until the slowest rank has joined, so other hosts set its time.
+bool waits_for_peers(const Work& work) { return work.name.starts_with("nccl"); }
+
+bool mostly_waits_for_peers(const Subject& subject) {
+  double waiting_ns = 0;
+  double all_ns = 0;
+  for (const BenchmarkSample& sample : subject.samples) {
+    for (const WorkTotal& total : sample.work) {
+      if (total.work.kind == WorkKind::kernel) all_ns += total.time_ns.median;
+      if (waits_for_peers(total.work)) waiting_ns += total.time_ns.median;
+    }
+  }
+  return waiting_ns > all_ns / 10;
+}
+
+Bound bound_of(const Subject& subject, std::string_view metric) {
+  if (metric == metric::kRealTime || metric == metric::kUntracedBatch) return Bound::unknown;
+  if (metric == metric::kKernel) return mostly_waits_for_peers(subject) ? Bound::host : Bound::device;
+  return metric == metric::kDeviceCopy || metric == metric::kMemset ? Bound::device : Bound::host;
+}
+
+/// No control stands for a process's start-up, an allocation, a file that is read, or another rank.
+std::set<std::string_view> controls_bearing_on(const Subject& subject, std::string_view metric, Bound bound) {
+  if (bound == Bound::device) return {control::kKernel};
+  const bool host_time = metric == metric::kWall || metric == metric::kSpan;
+  if (bound == Bound::unknown || metric == metric::kKernel) return {};
+  if (host_time && (!subject.in_iteration || subject.recorded())) return {};
+  std::set<std::string_view> names;
+  if (host_time) names = {control::kLaunch, control::kHostLoop, control::kKernel};
+  for (const BenchmarkSample& sample : subject.samples) {
+    for (const WorkTotal& total : sample.work) {
+      const Work& work = total.work;
+      if (!counts_toward(work, metric)) continue;
+      if (is_upload(work.copy)) names.insert({control::kUpload, control::kSmallUpload});
+      if (is_download(work.copy)) names.insert({control::kDownload, control::kSmallDownload});
+      if (is_pageable(work)) {
+        names.insert(is_upload(work.copy) ? control::kPageableUpload : control::kPageableDownload);
+        names.insert({control::kHostMemory, control::kLaunch});
+      }
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Readings readings_of(const Subject& subject, std::string_view metric) {
+  Readings readings{.bound = bound_of(subject, metric)};
+  const auto bearing = controls_bearing_on(subject, metric, readings.bound);
+  std::vector<double> spreads;
+  for (const BenchmarkSample& sample : subject.samples) {
+    const auto found = sample.metrics.find(metric);
+    if (found == sample.metrics.end() || !std::isfinite(found->second.median)) continue;
+    const Series& series = found->second;
+    readings.present = true;
+    if (series.median <= 0) continue;
+    readings.ns.push_back(series.median);
+    readings.samples.push_back(sample.sample);
+    std::erase_if(readings.controls.emplace_back(sample.controls),
+                  [&](const auto& control) { return !bearing.contains(control.first) || !(control.second > 0); });
+    if (series.count >= 3 && series.p25 && series.p75) {
+      spreads.push_back((*series.p75 - *series.p25) / kQuartilesPerDeviation / series.median);
+    }
+    double operations = 0;
+    double kernels = 0;
+    for (const WorkTotal& total : sample.work) {
+      if (!counts_toward(total.work, metric)) continue;
+      operations += static_cast<double>(total.count);
+      if (total.work.kind == WorkKind::kernel) kernels += static_cast<double>(total.count);
+    }
+    readings.kernels = std::max(readings.kernels, kernels);
+    if (readings.bound != Bound::unknown) {
+      const bool summed = metric != metric::kWall && metric != metric::kSpan;
+      readings.step_ns = std::max(readings.step_ns, kTimerStepNs * (summed ? std::max(operations, 1.0) : 1));
+    }
+  }
+  if (!spreads.empty()) readings.spread = median_of(std::move(spreads));
+  return readings;
+}
+
+}  // namespace gpuwork

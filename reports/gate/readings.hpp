@@ -1,0 +1,30 @@
+// One metric of one subject, with what is known of how such a time behaves.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/gate/subject.hpp"
+
+namespace gpuwork {
+
+/// What sets a time. The GPU alone repeats it closely; the host and its link drift. Other tools' rows do not say.
+enum class Bound : std::uint8_t { device, host, unknown };
+
+struct Readings {
+  std::vector<double> ns;          ///< One for each process in which the time is above 0,
+  std::vector<Index> samples;      ///< with that process
+  std::vector<Controls> controls;  ///< and those of its controls that bear on this time.
+  bool present = false;            ///< With no `ns`, the time is 0.
+  Bound bound = Bound::unknown;
+  double step_ns = 0;            ///< The timer's step, summed over the operations that the time is made of.
+  double kernels = 0;            ///< How many of these are kernels.
+  std::optional<double> spread;  ///< The relative deviation of the values within a process.
+};
+
+Readings readings_of(const Subject& subject, std::string_view metric);
+
+}  // namespace gpuwork

@@ -1,0 +1,61 @@
+// What the gate judges: benchmarks, their phases, and the parts of a recorded program, all in one form.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/model/run.hpp"
+
+namespace gpuwork {
+
+enum class SubjectKind : std::uint8_t { benchmark, phase, total, range, kernel };
+
+template <>
+inline constexpr auto kNames<SubjectKind> = std::to_array<std::string_view>({"benchmark", "phase", "total", "range",
+                                                                             "kernel"});
+
+namespace metric {
+inline constexpr const char* kSpan = "span_ns";  ///< Of a recorded program: first start to last end of GPU work.
+}
+
+/// Between a benchmark's name and that of its phase.
+inline constexpr std::string_view kPhaseInfix = "/phase:";
+
+/// A part of a recorded program has one sample for each run of the program in which it occurs. A phase carries the
+/// `work` of its whole benchmark. Name and kind together are unique in a run.
+struct Subject : Benchmark {
+  SubjectKind kind = SubjectKind::benchmark;
+  std::string phase;
+  bool in_iteration = true;
+  std::string gpu_model;  ///< The distinct models of its GPUs; empty if not known.
+
+  [[nodiscard]] bool recorded() const { return kind != SubjectKind::benchmark && kind != SubjectKind::phase; }
+};
+
+/// The run's benchmarks, each followed by its phases; or, if it has none, `recorded_subjects`.
+std::vector<Subject> subjects_of(const Run& run);
+
+/// From the timeline: "total", then each range name with the work launched inside, then each kernel name.
+std::vector<Subject> recorded_subjects(const Run& run);
+
+/// The metrics that have a verdict, in the order shown.
+const std::vector<std::string>& gated_metrics();
+
+/// The time metric that a piece of work adds to; empty for a copy within host memory or of unknown direction.
+std::string_view metric_of(const Work& work);
+
+/// Whether the time of `work` is a part of `metric`.
+bool counts_toward(const Work& work, std::string_view metric);
+
+bool is_pageable(const Work& work);
+
+/// The median of the samples' medians.
+std::optional<double> typical_ns(const Subject& subject, std::string_view metric);
+
+/// Transfer cost over transfer cost plus kernel time; none without GPU work of either kind.
+std::optional<double> transfer_share_of(const Subject& subject);
+
+}  // namespace gpuwork

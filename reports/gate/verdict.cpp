@@ -1,0 +1,163 @@
+#include "reports/gate/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/gate/control_shift.hpp"
+#include "reports/stats/ratio.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr double kDeviceThreshold = 0.01;
+constexpr double kHostThreshold = 0.05;
+/// How far a host-bound time may drift unseen when there are neither controls nor turns.
+constexpr double kHostDrift = 0.25;
+/// A time of unknown kind holds still up to this noise. Beyond it, it may drift by a multiple of the excess.
+constexpr double kStillNoise = 0.005;
+constexpr double kDriftPerNoise = 12;
+/// A host-bound time may feel the machine this many times as strongly as a small control does.
+constexpr double kControlLeverage = 2;
+/// Half widths that are assumed for one process a side.
+constexpr double kLoneDeviceMargin = 0.04;
+constexpr double kLoneTimerSteps = 8;
+constexpr double kLoneHostMargin = 0.15;
+constexpr double kLoneThresholdPerMargin = 1.5;
+constexpr std::int64_t kUsualRuns = 5;
+
+/// What a trial's numbers say before any rule is applied. All but `step` are logarithms.
+struct Evidence {
+  std::vector<double> base, changed;
+  Bound bound = Bound::unknown;
+  double step = 0;
+  Shift shift;
+  std::optional<double> spread;
+};
+
+Evidence evidence_of(const Trial& trial) {
+  Evidence evidence{.base = logs_of(trial.base.ns),
+                    .changed = logs_of(trial.changed.ns),
+                    .bound = std::max(trial.base.bound, trial.changed.bound),
+                    .spread = std::max(trial.base.spread, trial.changed.spread)};
+  evidence.step = trial.base.step_ns / std::exp(mean_of(evidence.base));
+  // Rounding to the step is uniform, and independent from one kernel to the next.
+  const double rounding = std::pow(std::log1p(evidence.step), 2) / 12 / std::max(trial.base.kernels, 1.0);
+  const bool paired = trial.in_turns && evidence.bound == Bound::host && trial.base.samples == trial.changed.samples;
+  evidence.shift = (paired ? paired_shift : independent_shift)(evidence.base, evidence.changed, rounding);
+  return evidence;
+}
+
+/// The fraction by which the time may move between two runs with no change to the program.
+double unseen_drift(const Evidence& evidence) {
+  if (evidence.bound != Bound::unknown) return evidence.bound == Bound::host ? kHostDrift : 0;
+  double noise = evidence.shift.noise;
+  // Two processes can agree by chance, so the noise within them has a say.
+  if (evidence.shift.freedom < 3) noise = std::max(noise, evidence.spread.value_or(0));
+  return std::clamp(kDriftPerNoise * (noise - kStillNoise), 0.0, kHostDrift);
+}
+
+double lone_margin(const Evidence& evidence) {
+  if (evidence.bound == Bound::device) return kLoneDeviceMargin + kLoneTimerSteps * evidence.step;
+  if (!evidence.spread) return kLoneHostMargin;
+  const double least = evidence.bound == Bound::host ? kLoneHostMargin : kLoneDeviceMargin;
+  return std::clamp(kDriftPerNoise * *evidence.spread, least, kHostDrift);
+}
+
+double default_threshold(const Evidence& evidence) {
+  if (evidence.shift.freedom == 0) return kLoneThresholdPerMargin * lone_margin(evidence);
+  return std::clamp(unseen_drift(evidence), kDeviceThreshold, kHostThreshold);
+}
+
+/// Student's interval is vast for two or three processes. More processes must never say less than one, so it is cut
+/// to what the most distant pair of them would give.
+std::array<double, 2> log_interval(const Evidence& evidence, double risk) {
+  const auto [base_least, base_most] = std::minmax_element(evidence.base.begin(), evidence.base.end());
+  const auto [new_least, new_most] = std::minmax_element(evidence.changed.begin(), evidence.changed.end());
+  const double margin = std::log1p(lone_margin(evidence));
+  const double half_width = evidence.shift.half_width(risk);
+  return {std::max(evidence.shift.mean - half_width, *new_least - *base_most - margin),
+          std::min(evidence.shift.mean + half_width, *new_most - *base_least + margin)};
+}
+
+/// A change whose whole interval is beyond the threshold, with the sign taken out.
+struct Excess {
+  double direction, size, least, threshold;
+};
+
+void doubt(Judgement& judgement, std::string note) {
+  judgement.verdict = Verdict::unclear;
+  judgement.note = std::move(note);
+}
+
+void weigh_control(const Trial& trial, const Evidence& evidence, const Excess& excess, const ControlShift& control,
+                   Judgement& judgement) {
+  const double moved = std::max(excess.direction * control.shift.mean, 0.0);
+  const double leverage = evidence.bound == Bound::host && !trial.explained ? kControlLeverage : 1;
+  const std::string text = fmt::format("control {} {:+.1f}%", control.name, 100 * std::expm1(control.shift.mean));
+  if (excess.least - leverage * moved > excess.threshold) {
+    judgement.cause = Cause::program;
+  } else if (moved > excess.threshold / 2 && excess.size - leverage * moved <= std::max(excess.threshold, moved)) {
+    judgement.cause = Cause::machine;
+    judgement.note = text;
+  } else {
+    doubt(judgement, text + " may account for it");
+    judgement.needs_turns = true;
+  }
+}
+
+/// Names the cause of a change, or withdraws the verdict where something else than the program may account for it.
+void attribute_change(const Trial& trial, const Evidence& evidence, const Excess& excess, Judgement& judgement) {
+  if (excess.least <= std::log1p(trial.tracer_bias)) {
+    doubt(judgement, "the tracers differ");
+  } else if (trial.in_turns) {
+    judgement.cause = Cause::program;
+  } else if (const auto control = furthest_control(trial.base, trial.changed, excess.direction)) {
+    weigh_control(trial, evidence, excess, *control, judgement);
+  } else if (trial.explained) {
+    judgement.cause = Cause::program;
+  } else if (excess.least <= std::log1p(unseen_drift(evidence))) {
+    doubt(judgement, "may be drift of the machine");
+    judgement.needs_turns = true;
+  }
+}
+
+}  // namespace
+
+bool holds_still(const Trial& trial) { return unseen_drift(evidence_of(trial)) == 0; }
+
+Judgement judge(const Trial& trial, double risk) {
+  const Evidence evidence = evidence_of(trial);
+  const Shift& shift = evidence.shift;
+  const auto [low, high] = log_interval(evidence, risk);
+  const double threshold = std::max(trial.threshold.value_or(default_threshold(evidence)), evidence.step);
+  Judgement judgement{.base_ns = std::exp(mean_of(evidence.base)),
+                      .new_ns = std::exp(mean_of(evidence.changed)),
+                      .base_runs = std::ssize(evidence.base),
+                      .new_runs = std::ssize(evidence.changed),
+                      .ratio = std::exp(shift.mean),
+                      .interval = std::array{std::exp(low), std::exp(high)},
+                      .threshold = threshold,
+                      .weak = shift.freedom == 0};
+  const double limit = std::log1p(threshold);
+  if (low > limit) {
+    judgement.verdict = Verdict::slower;
+    attribute_change(trial, evidence, {1, shift.mean, low, limit}, judgement);
+  } else if (high < -limit) {
+    judgement.verdict = Verdict::faster;
+    attribute_change(trial, evidence, {-1, -shift.mean, -high, limit}, judgement);
+  } else if (low >= -limit && high <= limit) {
+    judgement.verdict = Verdict::same;
+  }
+  if (judgement.verdict == Verdict::unclear) {
+    const std::int64_t have = std::min(judgement.base_runs, judgement.new_runs);
+    judgement.runs_needed =
+        judgement.weak ? kUsualRuns
+                       : std::max(runs_for_half_width(shift.noise, std::abs(std::abs(shift.mean) - limit), risk),
+                                  judgement.needs_turns ? kUsualRuns : have + 1);
+  }
+  return judgement;
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,196 @@
+#include "reports/views/comparison_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "reports/base/date.hpp"
+#include "reports/views/text.hpp"
+#include "reports/views/verdict_words.hpp"
+
+namespace gpuwork {
+namespace {
+
+/// Up to this many rows are shown whole. It also keeps Markdown within the 65,536 characters of a GitHub comment.
+constexpr std::size_t kShortComparison = 60;
+constexpr std::size_t kShortList = 20;
+
+using ShownRows = std::vector<const ComparisonRow*>;
+
+int urgency_of(const ComparisonRow& row) {
+  if (row.fails) return 4;
+  if (row.moved()) return 3;
+  if (row.verdict == Verdict::added || row.verdict == Verdict::removed || !row.changes.empty()) return 2;
+  return row.verdict == Verdict::unclear ? 1 : 0;
+}
+
+/// Of a long comparison, the rows that matter most, in their own order.
+ShownRows rows_to_show(const Comparison& comparison, bool all_rows) {
+  ShownRows rows;
+  for (const ComparisonRow& row : comparison.rows) rows.push_back(&row);
+  if (all_rows || rows.size() <= kShortComparison) return rows;
+  const auto urgency = [](const ComparisonRow* row) { return row->kind == SubjectKind::total ? 5 : urgency_of(*row); };
+  std::erase_if(rows, [&](const ComparisonRow* row) { return urgency(row) == 0; });
+  std::stable_sort(rows.begin(), rows.end(), [&](auto* a, auto* b) { return urgency(a) > urgency(b); });
+  rows.resize(std::min(rows.size(), kShortComparison));
+  std::sort(rows.begin(), rows.end());
+  return rows;
+}
+
+Tone tone_of_row(const ComparisonRow& row) {
+  if (row.fails) return Tone::bad;
+  if (row.verdict == Verdict::faster && row.cause != Cause::machine) return Tone::good;
+  return row.verdict == Verdict::same ? Tone::faint : Tone::warning;
+}
+
+Table verdict_table(const ShownRows& rows, bool with_names) {
+  Table table{.columns = {{"name", ColumnKind::name},
+                          {"metric", ColumnKind::word},
+                          {"base"},
+                          {"new"},
+                          {"change"},
+                          {"interval"},
+                          {"verdict", ColumnKind::word}}};
+  for (const ComparisonRow* row : rows) {
+    const bool failed = !row->base_ns && !row->new_ns;
+    table.rows.push_back({{with_names ? subject_label(row->name, row->kind) : ""},
+                          {metric_label(row->metric)},
+                          duration_cell(row->base_ns),
+                          duration_cell(row->new_ns),
+                          {row->ratio ? change_text(*row->ratio) : ""},
+                          {interval_text(*row)},
+                          {failed ? "failed" : verdict_text(*row), tone_of_row(*row)}});
+  }
+  return table;
+}
+
+/// Names are often too long to share a terminal's line with the figures. Then each stands above its rows.
+std::string render_verdicts(const ShownRows& rows, const Style& style) {
+  const std::string flat = render_table(verdict_table(rows, true), {.format = style.format, .width = SIZE_MAX / 2});
+  std::istringstream flat_lines(flat);
+  std::size_t widest = 0;
+  for (std::string line; std::getline(flat_lines, line);) widest = std::max(widest, text_width(line));
+  if (style.format != Format::text || widest <= style.width) return render_table(verdict_table(rows, true), style);
+
+  std::vector<std::string> lines;
+  std::istringstream table(render_table(verdict_table(rows, false), style));
+  for (std::string line; std::getline(table, line) && !line.empty();) lines.push_back("  " + line + "\n");
+  const std::size_t heading_lines = lines.size() - rows.size();
+  std::string text;
+  for (std::size_t i = 0; i < heading_lines; ++i) text += lines[i];
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i == 0 || rows[i]->name != rows[i - 1]->name || rows[i]->kind != rows[i - 1]->kind) {
+      text += elide(terminal_text(subject_label(rows[i]->name, rows[i]->kind)), style.width) + "\n";
+    }
+    text += lines[heading_lines + i];
+  }
+  return text + "\n";
+}
+
+Table exact_change_table(const Comparison& comparison, std::size_t most_rows) {
+  Table table{.title = "Exact changes",
+              .columns = {{"in", ColumnKind::name},
+                          {"work", ColumnKind::kernel},
+                          {"change", ColumnKind::prose},
+                          {"base"},
+                          {"new"}},
+              .most_rows = most_rows};
+  for (const ExactChange& change : comparison.exact_changes) {
+    table.rows.push_back({{subject_label(change.name, change.kind)},
+                          {change.work.name},
+                          {change.text},
+                          duration_cell(change.base_ns),
+                          duration_cell(change.new_ns)});
+  }
+  return table;
+}
+
+/// Only of the subjects that are shown, and that have both transfers and kernels.
+Table transfer_share_table(const Comparison& comparison, const ShownRows& rows, std::size_t most_rows) {
+  std::set<std::string_view> names;
+  for (const ComparisonRow* row : rows) names.insert(row->name);
+  Table table{.title = "Share of transfer (not gated)",
+              .columns = {{"name", ColumnKind::name}, {"base"}, {"new"}},
+              .most_rows = most_rows};
+  for (const auto& [name, base, changed] : comparison.transfer_shares) {
+    if (names.contains(name) && (base != 1.0 || changed != 1.0)) {
+      table.rows.push_back({{name}, percent_cell(base), percent_cell(changed)});
+    }
+  }
+  return table;
+}
+
+Table difference_table(const Comparison& comparison, std::size_t most_rows) {
+  Table table{.title = "Machines and settings that differ",
+              .columns = {{"what", ColumnKind::name}, {"base", ColumnKind::prose}, {"new", ColumnKind::prose}},
+              .most_rows = most_rows};
+  const auto cell = [](const std::string& value) { return Cell{value.empty() ? "none" : value}; };
+  for (const auto& [what, base, changed] : comparison.differences) {
+    table.rows.push_back({{what}, cell(base), cell(changed)});
+  }
+  return table;
+}
+
+std::string side_text(const ComparedSide& side) {
+  std::string text = counted(side.runs, "run");
+  if (side.commit) text += " of " + commit_label(side.commit);
+  if (side.start_unix_ns) text += " at " + format_date(*side.start_unix_ns);
+  return text;
+}
+
+std::string render_reasons(const Comparison& comparison, const Style& style, std::size_t most_items) {
+  std::string text;
+  const auto list = [&](const std::vector<std::string>& items, Tone tone) {
+    for (std::size_t i = 0; i < std::min(items.size(), most_items); ++i) text += render_item(items[i], style, tone);
+    if (items.size() > most_items) text += render_item(fmt::format("and {} more", items.size() - most_items), style);
+  };
+  std::vector<std::string> failing;
+  std::vector<std::string> others;
+  for (const ComparisonRow& row : comparison.rows) {
+    if (row.fails) {
+      failing.push_back(row_sentence(row));
+    } else if (row.accepted || (row.moved() && !reason_text(row, row.changes).empty())) {
+      others.push_back(row_sentence(row));
+    }
+  }
+  list(failing, Tone::plain);
+  list(comparison.failures, Tone::plain);
+  list(comparison.obstacles, Tone::warning);
+  list(others, Tone::faint);
+  return text.empty() ? text : text + "\n";
+}
+
+}  // namespace
+
+std::string render_comparison(const Comparison& comparison, const Style& style, bool all_rows) {
+  if (style.format == Format::json) return comparison_json(comparison);
+  if (style.format == Format::csv) return comparison_csv(comparison);
+  const std::size_t most = all_rows ? SIZE_MAX : kShortList;
+  const ShownRows rows = rows_to_show(comparison, all_rows);
+  const std::string sides =
+      render_paragraph(fmt::format("Base: {}. New: {}.{}", side_text(comparison.base), side_text(comparison.changed),
+                                   comparison.in_turns ? " They ran in turns." : ""),
+                       style, Tone::faint);
+  std::string notes;
+  if (rows.size() < comparison.rows.size()) {
+    notes += render_paragraph(
+        fmt::format("{} of {} rows are shown; --all shows the rest.", rows.size(), comparison.rows.size()), style,
+        Tone::faint);
+  }
+  for (std::size_t i = 0; i < std::min(comparison.notes.size(), most); ++i) {
+    notes += render_paragraph(comparison.notes[i], style, Tone::warning);
+  }
+  const std::string tables = render_verdicts(rows, style) + render_table(exact_change_table(comparison, most), style) +
+                             render_table(transfer_share_table(comparison, rows, most), style) +
+                             render_table(difference_table(comparison, most), style);
+  const std::string reasons = render_reasons(comparison, style, most);
+  // A terminal leaves the eye at the end, and a pull request at the top.
+  if (style.format == Format::markdown)
+    return render_heading(headline(comparison), style) + reasons + tables + notes + sides;
+  return sides + "\n" + tables + reasons + notes +
+         render_paragraph(headline(comparison), style, comparison.exit_code() == kExitOk ? Tone::good : Tone::bad);
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,18 @@
+// A comparison as terminal text, Markdown for a pull request, CSV, JSON or JUnit XML.
+#pragma once
+
+#include <string>
+
+#include "reports/gate/comparison.hpp"
+#include "reports/views/style.hpp"
+
+namespace gpuwork {
+
+/// Unless `all_rows`, text and Markdown leave the `same` rows out of a long table, and cut very long lists.
+std::string render_comparison(const Comparison& comparison, const Style& style, bool all_rows = false);
+
+std::string comparison_json(const Comparison& comparison);
+std::string comparison_csv(const Comparison& comparison);
+std::string comparison_junit(const Comparison& comparison);
+
+}  // namespace gpuwork

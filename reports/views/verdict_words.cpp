@@ -1,0 +1,80 @@
+#include "reports/views/verdict_words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/views/text.hpp"
+
+namespace gpuwork {
+
+std::string metric_label(std::string_view metric) {
+  if (metric.ends_with("_ns")) metric.remove_suffix(3);
+  std::string label(metric);
+  std::replace(label.begin(), label.end(), '_', ' ');
+  return label;
+}
+
+std::string subject_label(const std::string& name, SubjectKind kind) {
+  if (kind == SubjectKind::kernel) return "kernel " + short_kernel_name(name);
+  return kind == SubjectKind::range ? "range " + name : name;
+}
+
+std::string change_text(double ratio) {
+  if (ratio >= 3) return "x" + format_number(ratio);
+  const double percent = 100 * (ratio - 1);
+  if (std::abs(percent) < 0.05) return "0.0%";
+  return fmt::format("{:+.{}f}%", percent, std::abs(percent) < 9.95 || percent < -99 ? 1 : 0);
+}
+
+std::string interval_text(const Judgement& judgement) {
+  if (!judgement.interval) return "";
+  return change_text(judgement.interval->front()) + " to " + change_text(judgement.interval->back());
+}
+
+std::string verdict_text(const Judgement& judgement) {
+  constexpr std::int64_t kMostRunsShown = 999;
+  std::string text(name_of(judgement.verdict));
+  if (judgement.cause == Cause::machine) return text + " (machine)";
+  if (!judgement.runs_needed) return text;
+  return fmt::format("{} (needs {}{} {})", text, *judgement.runs_needed > kMostRunsShown ? ">" : "",
+                     std::min(*judgement.runs_needed, kMostRunsShown), judgement.needs_turns ? "turns" : "runs");
+}
+
+std::string reason_text(const Judgement& judgement, const std::vector<Explanation>& changes) {
+  constexpr std::size_t kShown = 3;
+  std::string text;
+  const auto append = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
+  for (std::size_t i = 0; i < std::min(changes.size(), kShown); ++i) {
+    append(changes[i].work.empty() ? changes[i].text : short_kernel_name(changes[i].work) + ": " + changes[i].text);
+  }
+  if (changes.size() > kShown) append(fmt::format("and {} more", changes.size() - kShown));
+  if (!judgement.note.empty()) append(judgement.note);
+  return text;
+}
+
+std::string row_sentence(const ComparisonRow& row) {
+  const std::string reason = reason_text(row, row.changes);
+  if (!row.base_ns && !row.new_ns) return row.name + " " + reason;
+  return fmt::format("{}: {}{}, {}{}{}", subject_label(row.name, row.kind), metric_label(row.metric),
+                     row.ratio ? " " + change_text(*row.ratio) : "", verdict_text(row),
+                     row.accepted ? ", accepted" : "", reason.empty() ? "" : ": " + reason);
+}
+
+std::string headline(const Comparison& comparison) {
+  std::string counts;
+  for (std::size_t i = 0; i < kNames<Verdict>.size(); ++i) {
+    const std::int64_t count = comparison.count(static_cast<Verdict>(i));
+    if (count > 0) counts += fmt::format("{} {} {}", counts.empty() ? ":" : ",", count, kNames<Verdict>.at(i));
+  }
+  if (comparison.exit_code() == kExitCannotJudge) return "Cannot judge" + counts + ".";
+  return (comparison.exit_code() == kExitOk ? "Passed" : "Failed") + counts + ".";
+}
+
+std::string commit_label(const std::optional<Commit>& commit) {
+  constexpr std::size_t kDigits = 10;
+  return commit ? commit->id.substr(0, kDigits) + (commit->dirty ? "+changes" : "") : "";
+}
+
+}  // namespace gpuwork
