@@ -12,6 +12,7 @@
 #include "reports/model/check.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/readers/formats.hpp"
+#include "reports/readers/nsys.hpp"
 
 namespace gpuwork {
 namespace {
@@ -51,6 +52,7 @@ const FileFormat& recognise_format(InputFile& input) {
   for (const FileFormat& format : file_formats()) {
     if (!format.magic.empty() && head.starts_with(format.magic)) return format;
   }
+  refuse_nsys_report(input, head);
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) input.fail("the text is UTF-16: save it as UTF-8");
   const std::size_t first = head.find_first_not_of("\xEF\xBB\xBF \t\r\n");
   if (first == std::string::npos || head[first] == '{' || head[first] == '[') {
