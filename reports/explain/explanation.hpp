@@ -28,14 +28,15 @@ enum class IdleCause : std::uint8_t {
   unknown,
 };
 template <>
-inline constexpr auto kNames<IdleCause> = std::to_array<std::string_view>(
-    {"host", "between_launches", "launch", "staging", "copy_call", "allocation", "loading", "synchronization",
-     "stream_wait", "tracing", "other_work", "unknown"});
+inline constexpr auto kNames<IdleCause> = std::to_array<std::string_view>({"host", "between_launches", "launch",
+                                                                           "staging", "copy_call", "allocation",
+                                                                           "loading", "synchronization", "stream_wait",
+                                                                           "tracing", "other_work", "unknown"});
 
-enum class Limit : std::uint8_t { compute, transfer, launches, waiting, communication };
+enum class Limiter : std::uint8_t { compute, transfer, launches, waiting, communication };
 template <>
-inline constexpr auto kNames<Limit> = std::to_array<std::string_view>({"compute", "transfer", "launches", "waiting",
-                                                                       "communication"});
+inline constexpr auto kNames<Limiter> = std::to_array<std::string_view>({"compute", "transfer", "launches", "waiting",
+                                                                         "communication"});
 
 /// A time for each value of an enumeration.
 template <class Enum>
@@ -71,9 +72,9 @@ struct TimeAccount {
   Ns exposed_communication_ns = 0;  ///< No other kernel runs beside it.
 };
 
-struct Verdict {
-  Limit limit = Limit::compute;
-  TimesBy<Limit> time_ns;
+struct Bottleneck {
+  Limiter limit = Limiter::compute;
+  TimesBy<Limiter> time_ns;
   bool of_steps = false;  ///< Of the steps after warm-up, and not of the whole run.
   std::string text;       ///< "Limited by transfer: copies and their staging take 81% of the time."
 };
@@ -111,7 +112,7 @@ struct DeviceAccount {
 struct BenchmarkAccount {
   std::int64_t iterations = 0;  ///< Those in the timeline. The account is their sum.
   TimeAccount account;
-  std::optional<Verdict> verdict;
+  std::optional<Bottleneck> verdict;
 };
 
 struct StepFigure {
@@ -158,9 +159,9 @@ struct ReplayScope {
 struct DeviceLoad {
   Index device = kNone;
   std::optional<std::int64_t> rank;
-  Ns work_ns = 0;       ///< Busy, but not in communication alone.
-  Ns waited_ns = 0;     ///< In collectives, for the last to arrive.
-  Ns held_up_ns = 0;    ///< What the others waited, on average, where this one came last.
+  Ns work_ns = 0;     ///< Busy, but not in communication alone.
+  Ns waited_ns = 0;   ///< In collectives, for the last to arrive.
+  Ns held_up_ns = 0;  ///< What the others waited, on average, where this one came last.
   std::int64_t last_count = 0;
 };
 
@@ -201,10 +202,10 @@ struct SizeSweep {
   std::vector<Crossover> crossovers;
 };
 
-struct Explanation {
-  std::optional<Verdict> verdict;  ///< None for benchmarks, which each have their own.
-  std::vector<Finding> findings;   ///< By falling saving.
-  std::vector<Finding> hints;      ///< What a trace cannot know to be possible.
+struct RunExplanation {
+  std::optional<Bottleneck> verdict;  ///< None for benchmarks, which each have their own.
+  std::vector<Finding> findings;      ///< By falling saving.
+  std::vector<Finding> hints;         ///< What a trace cannot know to be possible.
 
   std::vector<DeviceAccount> devices;                                 ///< As Summary::devices.
   std::map<std::pair<std::string, std::string>, TimeAccount> ranges;  ///< By name and domain.
