@@ -8,6 +8,8 @@
 #include "reports/io/output_file.hpp"
 #include "reports/io/report_writer.hpp"
 #include "reports/model/drop_timeline.hpp"
+#include "reports/pages/perfetto.hpp"
+#include "reports/pages/run_page.hpp"
 #include "reports/views/summary_text.hpp"
 
 namespace gpuwork::cli {
@@ -15,11 +17,25 @@ namespace {
 
 struct ExportFormat {
   const char* name;
-  void (*write)(const Run&, const Summary&, const std::filesystem::path&);
+  void (*write)(const Run&, const std::filesystem::path&);
 };
 
+void export_json(const Run& run, const std::filesystem::path& path) { write_report(run, summarize(run), path); }
+
+void export_perfetto(const Run& run, const std::filesystem::path& path) {
+  if (run.timeline == Timeline{})
+    throw InputError("the run has no timeline for Perfetto; --format html shows its benchmarks");
+  write_output(path, [&](const ByteSink& sink) { write_perfetto(run, sink); });
+}
+
+void export_html(const Run& run, const std::filesystem::path& path) {
+  write_output(path, [&](const ByteSink& sink) { write_run_page(run, summarize(run), sink); });
+}
+
 constexpr auto kExportFormats = std::to_array<ExportFormat>({
-    {"json", write_report},
+    {"json", export_json},
+    {"perfetto", export_perfetto},
+    {"html", export_html},
 });
 
 class Export : public Command {
@@ -44,7 +60,7 @@ class Export : public Command {
     if (no_timeline_ && run.benchmarks.empty())
       throw InputError("--no-timeline would leave nothing: the run has no benchmarks");
     if (no_timeline_) drop_timeline(run);
-    std::ranges::find(kExportFormats, format_, &ExportFormat::name)->write(run, summarize(run), output_);
+    std::ranges::find(kExportFormats, format_, &ExportFormat::name)->write(run, output_);
     print_run_warnings(run);
     return kExitOk;
   }
@@ -57,6 +73,8 @@ class Export : public Command {
 };
 
 const Registration<Export> kExport({"export", "Convert a run, merge ranks or repetitions, or recover a journal",
+                                    "gpuwork export run.json --format html -o run.html\n"
+                                    "gpuwork export run.json --format perfetto -o run.trace.json.gz\n"
                                     "gpuwork export ranks/ --format json -o job.json\n"
                                     "gpuwork export run.json.journal --format json -o run.json"});
 

@@ -1,0 +1,15 @@
+# Embeds the page's sources and d3.
+find_file(GPUWORK_D3 d3.min.js PATHS /usr/share/nodejs/d3/dist /usr/lib/nodejs/d3/dist
+  DOC "d3.min.js of d3 5 or later (the package node-d3)" REQUIRED)
+
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/*)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+add_custom_command(OUTPUT page_sources.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/web -DD3=${GPUWORK_D3} -DOUTPUT=page_sources.cpp
+    -P ${embed}
+  DEPENDS ${web_files} ${GPUWORK_D3} ${embed} VERBATIM)
+
+add_library(gpuwork_page_sources STATIC ${CMAKE_CURRENT_BINARY_DIR}/page_sources.cpp)
+target_include_directories(gpuwork_page_sources PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(gpuwork_page_sources PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(gpuwork_reports PRIVATE gpuwork_page_sources)

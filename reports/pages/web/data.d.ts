@@ -1,0 +1,66 @@
+// The page's own data, which run_page.cpp and gate_pages.cpp write. It adds words and groupings to the result.
+interface PageBase {
+  version: string;
+  title: string;
+  subtitle: string;
+}
+
+interface BandwidthCurve {
+  name: string;
+  path: string;
+  limit_bytes_per_second: number | null;
+  points: { benchmark: string; bytes: number; bytes_per_second: number }[];
+}
+
+interface Distribution {
+  process: number;
+  count: number;
+  median: number;
+  min: number | null;
+  p25: number | null;
+  p75: number | null;
+  max: number | null;
+  values: number[];
+}
+
+interface BenchmarkData {
+  name: string;
+  idle_ns: number | null;
+  distributions: Record<string, Distribution[]>;
+}
+
+interface RunData extends PageBase {
+  kind: "run";
+  machine: {
+    facts: [label: string, text: string][];
+    settings: Record<string, string>;
+    hosts: Host[];
+    devices: Device[];
+  };
+  loss: string;
+  device_titles: string[];
+  short_names: [whole: string, short: string][];
+  /** In the order of the summary's. */
+  benchmarks: BenchmarkData[];
+  curves: BandwidthCurve[];
+  timeline: TimelineData | null;
+}
+
+/** Its lists are in the order of the comparison's. */
+interface ComparisonData extends PageBase {
+  kind: "comparison";
+  headline: string;
+  rows: { label: string; verdict_text: string; reason: string; sentence: string }[];
+  exact_changes: { label: string; work_label: string }[];
+  timelines: (TimelineData | null)[];
+}
+
+type ComparisonRow = Comparison["rows"][number] & ComparisonData["rows"][number];
+
+interface HistoryData extends PageBase {
+  kind: "history";
+  /** Of each series. */
+  labels: string[];
+}
+
+type PageData = RunData | ComparisonData | HistoryData;

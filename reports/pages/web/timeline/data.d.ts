@@ -1,0 +1,51 @@
+// What timeline_data.cpp writes. In a column, -1 is a value that is not known.
+interface Stretch {
+  start: number;
+  end: number;
+}
+
+interface PackedColumn {
+  length: number;
+  differences: boolean;
+  packed: string;
+}
+
+interface WorkData {
+  name: string;
+  label: string;
+  tone: string;
+  in_graph: boolean;
+  source?: string;
+  destination?: string;
+  grid?: number[];
+  block?: number[];
+  registers?: number | null;
+  shared_bytes?: number | null;
+  local_bytes?: number | null;
+}
+
+interface GaugeData {
+  name: string;
+  unit: string;
+  time_ns: PackedColumn;
+  value: PackedColumn;
+}
+
+type TableName = "operations" | "calls" | "ranges" | "overheads";
+type PackedTable<Own extends string> = Record<"start_ns" | "duration_ns" | "track" | Own, PackedColumn>;
+
+interface TimelineData {
+  names: string[];
+  works: WorkData[];
+  groups: {
+    name: string;
+    is_device: boolean;
+    lanes: { name: string; table: TableName; tracks: number }[];
+    gauges: GaugeData[];
+  }[];
+  operations: PackedTable<"work" | "bytes" | "call" | "range">;
+  calls: PackedTable<"name" | "result">;
+  ranges: PackedTable<"name" | "domain">;
+  overheads: PackedTable<"name">;
+  blocking_calls: PackedColumn;
+}

@@ -1,0 +1,120 @@
+// The rows of the timeline from top to bottom, and the column of names beside them.
+import { button, element, fill } from "page/base/dom.js";
+
+/**
+ * @typedef {import("page/timeline/model.js").Group} Group
+ * @typedef {import("page/timeline/model.js").Lane} Lane
+ * @typedef {import("page/timeline/model.js").Gauge} Gauge
+ * @typedef {import("page/timeline/track.js").Track} Track
+ * @typedef {{top: number, height: number, group: Group, track?: Track, gauge?: Gauge}} Row
+ *   With neither a track nor a gauge, it is the group's heading.
+ */
+
+export const RULER_HEIGHT = 24;
+const HEADING_HEIGHT = 24;
+const TRACK_HEIGHT = 19;
+const GAUGE_HEIGHT = 24;
+/** How many levels of ranges a lane shows until it is opened. */
+const FOLDED_TRACKS = 3;
+
+export class Layout {
+  /** @type {Row[]} */
+  rows = [];
+  height = 0;
+  labels = element("div", { class: "lanes" });
+  /** @type {Map<Track | Group, Row>} */
+  #rowOf = new Map();
+  /** @type {Map<Lane | Group, HTMLElement>} */
+  #toggles = new Map();
+
+  /**
+   * @param {Group[]} groups
+   * @param {() => void} onChange
+   */
+  constructor(groups, onChange) {
+    this.groups = groups;
+    this.onChange = onChange;
+    // Of several processes, the GPUs' work is what can be taken in at a glance.
+    const hosts = groups.filter((group) => !group.isDevice);
+    if (hosts.length > 1 && hosts.length < groups.length) for (const host of hosts) host.open = false;
+    this.#arrange();
+  }
+
+  /** @param {number} y */
+  rowAt(y) {
+    return this.rows.find((row) => y >= row.top && y < row.top + row.height);
+  }
+
+  /**
+   * A track that is folded away stands in its group's heading.
+   * @param {Track} track
+   */
+  rowOf(track) {
+    return /** @type {Row} */ (this.#rowOf.get(track) ?? this.#rowOf.get(track.lane.group));
+  }
+
+  /** @param {Track} track */
+  unfold(track) {
+    if (this.#rowOf.has(track)) return;
+    track.lane.group.open = true;
+    track.lane.open ||= track.lane.tracks.indexOf(track) >= FOLDED_TRACKS;
+    this.#arrange();
+    this.onChange();
+  }
+
+  /**
+   * @param {Omit<Row, "top">} row
+   * @param {Track | Group} [key]
+   */
+  #add(row, key) {
+    const placed = { ...row, top: this.height };
+    this.rows.push(placed);
+    this.height += row.height;
+    if (key) this.#rowOf.set(key, placed);
+  }
+
+  /**
+   * @param {Lane | Group} owner
+   * @param {Record<string, string>} attributes
+   */
+  #toggle(owner, attributes) {
+    const flip = () => {
+      owner.open = !owner.open;
+      this.#arrange();
+      this.#toggles.get(owner)?.focus({ preventScroll: true });
+      this.onChange();
+    };
+    const toggle = button(element("span", {}, owner.name), flip, { ...attributes, "aria-expanded": `${owner.open}` });
+    this.#toggles.set(owner, toggle);
+    return toggle;
+  }
+
+  #arrange() {
+    this.rows = [];
+    this.height = RULER_HEIGHT;
+    this.#rowOf.clear();
+    /** @type {(name: string, height: number, kind: string) => Record<string, string>} */
+    const label = (name, height, kind) => ({ class: kind, title: name, style: `height: ${height}px` });
+    /** @type {HTMLElement[]} */
+    const labels = [element("div", label("", RULER_HEIGHT, "corner"))];
+    for (const group of this.groups) {
+      this.#add({ height: HEADING_HEIGHT, group }, group);
+      labels.push(this.#toggle(group, label(group.name, HEADING_HEIGHT, "group")));
+      if (!group.open) continue;
+      for (const lane of group.lanes) {
+        const tracks = lane.open ? lane.tracks : lane.tracks.slice(0, FOLDED_TRACKS);
+        for (const track of tracks) this.#add({ height: TRACK_HEIGHT, group, track }, track);
+        const attributes = label(lane.name, tracks.length * TRACK_HEIGHT, "lane");
+        const folds = lane.tracks.length > FOLDED_TRACKS;
+        labels.push(
+          folds ? this.#toggle(lane, attributes) : element("div", attributes, element("span", {}, lane.name)),
+        );
+      }
+      for (const gauge of group.gauges) {
+        this.#add({ height: GAUGE_HEIGHT, group, gauge });
+        labels.push(element("div", label(gauge.name, GAUGE_HEIGHT, "lane"), element("span", {}, gauge.name)));
+      }
+    }
+    fill(this.labels, labels);
+  }
+}
