@@ -1,2 +1,46 @@
-# The installed folder.
-install(TARGETS gpuwork_cli)
+# The installed folder. It bundles the libraries that a machine with only the driver and the toolkit would lack.
+set(gpuwork_binaries gpuwork_cli)
+foreach(target gpuwork gpuwork_capture gpuwork_workloads)
+  if(TARGET ${target})
+    list(APPEND gpuwork_binaries ${target})
+  endif()
+endforeach()
+
+# Everything that is installed, and no test.
+add_custom_target(gpuwork_product)
+add_dependencies(gpuwork_product ${gpuwork_binaries})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+install(TARGETS ${gpuwork_binaries} RUNTIME_DEPENDENCY_SET bundled
+  RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+# The C library and NVIDIA's are always the machine's own. So are the system's libstdc++ and zlib, because the driver
+# and CUPTI may need newer ones than the build had.
+install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|rt|util)\\.so" "^lib(cuda|cupti|nvidia|nvperf|gpuwork)"
+  POST_EXCLUDE_REGEXES "^(/usr)?/lib[^.]*/lib(stdc\\+\\+|gcc_s|z)\\.so")
+
+install(FILES LICENSE NOTICE DESTINATION share/doc/gpuwork)
+install(DIRECTORY docs/ DESTINATION share/doc/gpuwork OPTIONAL)
+install(FILES cli/completion/gpuwork.bash DESTINATION share/bash-completion/completions RENAME gpuwork)
+install(FILES cli/completion/gpuwork.zsh DESTINATION share/zsh/vendor-completions RENAME _gpuwork)
+
+if(TARGET gpuwork_main)
+  add_dependencies(gpuwork_product gpuwork_main)
+  install(TARGETS gpuwork_main ARCHIVE DESTINATION lib)
+  install(DIRECTORY profiler/include/gpuwork DESTINATION include)
+
+  # Benchmarks are written against Google Benchmark's header, and must share one copy of its library with ours.
+  find_package(benchmark REQUIRED)
+  get_target_property(benchmark_include benchmark::benchmark INTERFACE_INCLUDE_DIRECTORIES)
+  install(DIRECTORY ${benchmark_include}/benchmark DESTINATION include/gpuwork/bundled)
+
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(gpuworkConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+  configure_file(cmake/gpuworkConfig.cmake.in gpuworkConfig.cmake @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/gpuworkConfig.cmake ${PROJECT_BINARY_DIR}/gpuworkConfigVersion.cmake
+    DESTINATION lib/cmake/gpuwork)
+endif()
+
+include(Packages)

@@ -1,0 +1,119 @@
+# Sourced by the other scripts: finds or installs what a build needs. It never touches a driver.
+#
+#   GPUWORK_TOOLS=conda       take everything from conda-forge, even where the system would do
+#   GPUWORK_CUDA=OFF          build only the commands that read files
+#   GPUWORK_CONDA_PINS='...'  choose versions from conda-forge, such as 'cuda-version=12.9 benchmark=1.9'
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpuwork
+
+apt_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
+  libsqlite3-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev)
+conda_packages=(gxx=14 cmake ninja benchmark libboost-headers cli11 fmt gmock gtest libsqlite nlohmann_json rapidjson
+  zlib)
+conda_cuda_packages=(cuda-nvcc cuda-cccl cuda-cudart-dev cuda-cudart-static cuda-cupti-dev cuda-driver-dev
+  cuda-nvml-dev cuda-nvtx-dev cuda-profiler-api)
+
+say() { echo "gpuwork: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+has_driver() { PATH=$PATH:/sbin ldconfig -p | grep 'libcuda\.so\.1' >/dev/null || has nvidia-smi; }
+
+# Sets CUDACXX if there is an nvcc of CUDA 12.9 or later.
+find_toolkit() {
+  local nvcc release
+  for nvcc in "${CUDACXX:-}" "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
+    [[ -x $nvcc ]] || continue
+    release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
+    if printf '%s\n' 12.9 "$release" | sort --version-sort --check=quiet; then
+      export CUDACXX=$nvcc
+      return 0
+    fi
+  done
+  return 1
+}
+
+# Fails if a package is missing and cannot be installed.
+apt_install() {
+  has apt-get || return 1
+  local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "installing ${missing[*]}"
+  if ((EUID != 0)); then
+    has sudo && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; } || return 1
+    as_root=(sudo "${as_root[@]}")
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Sets `venv` to a Python environment with these packages.
+pip_environment() {
+  venv=$cache/python-$(echo "$*" | cksum | cut -d' ' -f1)
+  [[ -e $venv/.complete ]] && return 0
+  python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ca-certificates || return 1
+  python3 -m venv --clear "$venv" && "$venv/bin/pip" install --quiet "$@" >&2 && touch "$venv/.complete"
+}
+
+# Sets `prefix` to a conda-forge environment with these packages.
+conda_environment() {
+  local client
+  prefix=$cache/conda-$(echo "$*" | cksum | cut -d' ' -f1)
+  [[ -e $prefix/.complete ]] && return 0
+  say "installing from conda-forge into $prefix: $*"
+  rm -rf "$prefix"
+  if client=$(command -v micromamba || command -v mamba || command -v conda); then
+    "$client" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  else
+    pip_environment 'py-rattler>=0.20,<1' && "$venv/bin/python" "$root/scripts/conda_create.py" "$prefix" "$@"
+  fi && touch "$prefix/.complete"
+}
+
+# CUDA 13 needs driver 580.
+cuda_version_for_driver() {
+  local driver
+  driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n '1s/\..*//p') || true
+  if [[ $driver =~ ^[0-9]+$ ]] && ((driver < 580)); then echo 12.9; else echo 13.0; fi
+}
+
+use_conda() {
+  local pins packages=("${conda_packages[@]}")
+  read -ra pins <<<"${GPUWORK_CONDA_PINS:-}"
+  if [[ $cuda == ON ]]; then
+    packages+=("${conda_cuda_packages[@]}")
+    [[ ${pins[*]} == *cuda-version* ]] || packages+=("cuda-version=$(cuda_version_for_driver)")
+  fi
+  conda_environment "${packages[@]}" "${pins[@]}" || return 1
+  export PATH=$prefix/bin:$PATH CXX=$prefix/bin/g++ CUDAHOSTCXX=$prefix/bin/g++ CUDACXX=$prefix/bin/nvcc
+  export CMAKE_PREFIX_PATH=$prefix
+  build=$root/build-${prefix##*/}
+}
+
+# Sets `cuda` (ON or OFF) and `build`, the build folder.
+find_tools() {
+  cuda=${GPUWORK_CUDA:-ON}
+  build=$root/build
+  [[ $cuda == ON ]] || build=$root/build-no-cuda
+  if [[ ${GPUWORK_TOOLS:-} != conda ]] && { [[ $cuda == OFF ]] || find_toolkit; }; then
+    apt_install "${apt_packages[@]}" && return 0
+  fi
+  use_conda && return 0
+  if [[ ${GPUWORK_TOOLS:-} != conda && $cuda == ON ]] && apt_install "${apt_packages[@]}"; then
+    say "no CUDA toolkit could be installed, so only the commands that read files are built"
+    cuda=OFF build=$root/build-no-cuda
+    return 0
+  fi
+  say "cannot install the build's tools: run this as root, or put micromamba, mamba or conda on the PATH"
+  exit 2
+}
+
+# Takes more options for CMake.
+configure() {
+  local generator=(-G Ninja)
+  [[ -e $build/CMakeCache.txt ]] && generator=()
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING -DGPUWORK_CUDA="$cuda" "$@" >&2
+}
