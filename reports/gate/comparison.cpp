@@ -22,19 +22,6 @@ void add_once(std::vector<std::string>& sentences, std::string sentence) {
   }
 }
 
-void require_matches(const std::vector<ThresholdRule>& rules, const std::vector<SubjectPair>& pairs) {
-  for (const ThresholdRule& rule : rules) {
-    const auto matches = [&](const SubjectPair& pair) { return name_matches(rule.pattern, pair.latest().name); };
-    if (!rule.pattern.empty() && std::none_of(pairs.begin(), pairs.end(), matches)) {
-      throw InputError(fmt::format("--threshold: '{}' is no metric and matches no row's name", rule.pattern));
-    }
-  }
-}
-
-std::string failure_text(const Subject& subject) {
-  return subject.error.empty() ? "gave a wrong result" : "failed: " + subject.error;
-}
-
 /// A benchmark that failed keeps a row, but its times mean nothing. Returns whether the pair is dealt with.
 bool report_failure(const SubjectPair& pair, const Run& changed, Comparison& comparison) {
   const bool base_failed = pair.base != nullptr && pair.base->failed();
@@ -118,13 +105,6 @@ std::vector<std::size_t> shown_order(const std::vector<SubjectPair>& pairs,
   return order;
 }
 
-void note_loss(const char* side, const Run& run, Comparison& comparison) {
-  std::string causes;
-  for (const auto& [cause, count] : run.loss)
-    causes += fmt::format("{}{} {}", causes.empty() ? "" : ", ", cause, count);
-  if (!run.complete()) comparison.obstacles.push_back(fmt::format("the {} run lost records ({})", side, causes));
-}
-
 void conclude(const Circumstances& circumstances, Comparison& comparison) {
   const auto any_row = [&](auto&& condition) {
     return std::any_of(comparison.rows.begin(), comparison.rows.end(), condition);
@@ -172,7 +152,9 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
   const std::vector<Subject> base_subjects = subjects_of(base);
   const std::vector<Subject> new_subjects = subjects_of(changed);
   const auto pairs = pair_subjects(base_subjects, new_subjects, options.ignored_params);
-  require_matches(options.thresholds, pairs);
+  std::vector<std::string_view> names;
+  for (const SubjectPair& pair : pairs) names.emplace_back(pair.latest().name);
+  require_matches(options.thresholds, names);
   const Circumstances circumstances = circumstances_of(base, changed);
   auto rows = judge_pairs(pairs, circumstances, options.thresholds);
 
@@ -180,8 +162,8 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
                         .changed = side_of(changed),
                         .in_turns = circumstances.in_turns,
                         .differences = differences_between(base, changed)};
-  note_loss("base", base, comparison);
-  note_loss("new", changed, comparison);
+  if (!base.complete()) comparison.obstacles.push_back("the base run " + loss_text(base));
+  if (!changed.complete()) comparison.obstacles.push_back("the new run " + loss_text(changed));
   for (const std::size_t i : shown_order(pairs, rows)) {
     if (report_failure(pairs[i], changed, comparison)) continue;
     find_obstacles(pairs[i], rows[i], options, comparison);

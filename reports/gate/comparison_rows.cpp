@@ -16,8 +16,6 @@ constexpr double kKernelTracingBiasNs = 2000;
 constexpr double kCopyTracingBias = 0.25;
 constexpr double kWallTracingBias = 1;
 
-bool is_host_time(std::string_view metric) { return metric == metric::kWall || metric == metric::kSpan; }
-
 double tracer_bias_of(const SubjectPair& pair, const Circumstances& circumstances, std::string_view metric,
                       const Readings& base) {
   const bool other_kind = known_to_differ(pair.base->tracing, pair.changed->tracing);

@@ -34,7 +34,7 @@ Bound bound_of(const Subject& subject, std::string_view metric) {
 /// No control stands for a process's start-up, an allocation, a file that is read, or another rank.
 std::set<std::string_view> controls_bearing_on(const Subject& subject, std::string_view metric, Bound bound) {
   if (bound == Bound::device) return {control::kKernel};
-  const bool host_time = metric == metric::kWall || metric == metric::kSpan;
+  const bool host_time = is_host_time(metric);
   if (bound == Bound::unknown || metric == metric::kKernel) return {};
   if (host_time && (!subject.in_iteration || subject.recorded())) return {};
   std::set<std::string_view> names;
@@ -81,8 +81,8 @@ Readings readings_of(const Subject& subject, std::string_view metric) {
       if (total.work.kind == WorkKind::kernel) kernels += static_cast<double>(total.count);
     }
     readings.kernels = std::max(readings.kernels, kernels);
-    if (readings.bound != Bound::unknown) {
-      const bool summed = metric != metric::kWall && metric != metric::kSpan;
+    if (readings.bound != Bound::unknown || !subject.devices.empty()) {
+      const bool summed = !is_host_time(metric);
       readings.step_ns = std::max(readings.step_ns, kTimerStepNs * (summed ? std::max(operations, 1.0) : 1));
     }
   }

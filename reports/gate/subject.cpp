@@ -1,5 +1,7 @@
 #include "reports/gate/subject.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -76,9 +78,10 @@ std::string_view metric_of(const Work& work) {
 
 bool counts_toward(const Work& work, std::string_view metric) {
   if (metric == metric::kTransferCost) return is_upload(work.copy) || is_download(work.copy);
-  return metric == metric::kWall || metric == metric::kSpan || metric == metric::kUntracedBatch ||
-         metric == metric_of(work);
+  return is_host_time(metric) || metric == metric::kUntracedBatch || metric == metric_of(work);
 }
+
+bool is_host_time(std::string_view metric) { return metric == metric::kWall || metric == metric::kSpan; }
 
 bool is_pageable(const Work& work) {
   return work.source == MemoryKind::pageable || work.destination == MemoryKind::pageable;
@@ -98,6 +101,17 @@ std::optional<double> transfer_share_of(const Subject& subject) {
   const double transfer = typical_ns(subject, metric::kTransferCost).value_or(0);
   const double both = transfer + typical_ns(subject, metric::kKernel).value_or(0);
   return both > 0 ? std::optional(transfer / both) : std::nullopt;
+}
+
+std::string failure_text(const Subject& subject) {
+  return subject.error.empty() ? "gave a wrong result" : "failed: " + subject.error;
+}
+
+std::string loss_text(const Run& run) {
+  std::string causes;
+  for (const auto& [cause, count] : run.loss)
+    causes += fmt::format("{}{} {}", causes.empty() ? "" : ", ", cause, count);
+  return "lost records (" + causes + ")";
 }
 
 }  // namespace gpuwork

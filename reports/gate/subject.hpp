@@ -50,6 +50,9 @@ std::string_view metric_of(const Work& work);
 /// Whether the time of `work` is a part of `metric`.
 bool counts_toward(const Work& work, std::string_view metric);
 
+/// A time from a start to an end, as opposed to a sum of operations' times.
+bool is_host_time(std::string_view metric);
+
 bool is_pageable(const Work& work);
 
 /// The median of the samples' medians.
@@ -57,5 +60,11 @@ std::optional<double> typical_ns(const Subject& subject, std::string_view metric
 
 /// Transfer cost over transfer cost plus kernel time; none without GPU work of either kind.
 std::optional<double> transfer_share_of(const Subject& subject);
+
+/// "gave a wrong result" or "failed: out of memory"
+std::string failure_text(const Subject& subject);
+
+/// "lost records (dropped 12)"
+std::string loss_text(const Run& run);
 
 }  // namespace gpuwork

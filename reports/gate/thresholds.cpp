@@ -12,13 +12,13 @@
 
 namespace gpuwork {
 
-bool name_matches(std::string_view pattern, const std::string& name) {
+bool name_matches(std::string_view pattern, std::string_view name) {
   std::string glob;
   for (const char c : pattern) {
     if (c == '[' || c == '\\') glob += '\\';
     glob += c;
   }
-  const auto matches = [&](const std::string& text) { return fnmatch(glob.c_str(), text.c_str(), 0) == 0; };
+  const auto matches = [&](std::string_view text) { return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0; };
   return matches(name) || matches(name.substr(0, name.find(kPhaseInfix)));
 }
 
@@ -46,6 +46,15 @@ ThresholdRule parse_threshold(const std::string& text) {
     rule.pattern = target.substr(0, at);
   }
   return rule;
+}
+
+void require_matches(const std::vector<ThresholdRule>& rules, const std::vector<std::string_view>& names) {
+  for (const ThresholdRule& rule : rules) {
+    const auto matches = [&](std::string_view name) { return name_matches(rule.pattern, name); };
+    if (!rule.pattern.empty() && std::none_of(names.begin(), names.end(), matches)) {
+      throw InputError(fmt::format("--threshold: '{}' is no metric and matches no row's name", rule.pattern));
+    }
+  }
 }
 
 std::optional<double> threshold_for(const std::vector<ThresholdRule>& rules, const std::string& name,

@@ -42,6 +42,8 @@ Evidence evidence_of(const Trial& trial) {
                     .bound = std::max(trial.base.bound, trial.changed.bound),
                     .spread = std::max(trial.base.spread, trial.changed.spread)};
   evidence.step = trial.base.step_ns / std::exp(mean_of(evidence.base));
+  // Quartiles that lie a few of the timer's steps apart show the timer, not a restless host.
+  if (evidence.spread) evidence.spread = std::max(*evidence.spread - 2 * evidence.step, 0.0);
   // Rounding to the step is uniform, and independent from one kernel to the next.
   const double rounding = std::pow(std::log1p(evidence.step), 2) / 12 / std::max(trial.base.kernels, 1.0);
   const bool paired = trial.in_turns && evidence.bound == Bound::host && trial.base.samples == trial.changed.samples;
@@ -55,14 +57,14 @@ double unseen_drift(const Evidence& evidence) {
   double noise = evidence.shift.noise;
   // Two processes can agree by chance, so the noise within them has a say.
   if (evidence.shift.freedom < 3) noise = std::max(noise, evidence.spread.value_or(0));
-  return std::clamp(kDriftPerNoise * (noise - kStillNoise), 0.0, kHostDrift);
+  return std::clamp(kDriftPerNoise * (noise - kStillNoise - evidence.step), 0.0, kHostDrift);
 }
 
 double lone_margin(const Evidence& evidence) {
-  if (evidence.bound == Bound::device) return kLoneDeviceMargin + kLoneTimerSteps * evidence.step;
-  if (!evidence.spread) return kLoneHostMargin;
-  const double least = evidence.bound == Bound::host ? kLoneHostMargin : kLoneDeviceMargin;
-  return std::clamp(kDriftPerNoise * *evidence.spread, least, kHostDrift);
+  const double still = kLoneDeviceMargin + kLoneTimerSteps * evidence.step;
+  if (evidence.bound == Bound::device) return still;
+  const double least = evidence.bound == Bound::host || !evidence.spread ? kLoneHostMargin : 0;
+  return std::max({still, least, std::min(kDriftPerNoise * evidence.spread.value_or(0), kHostDrift)});
 }
 
 double default_threshold(const Evidence& evidence) {

@@ -87,17 +87,19 @@ void collect_runs(const fs::path& path, std::vector<Run>& runs) {
 
 }  // namespace
 
-std::vector<fs::path> run_files_in(const fs::path& folder) {
+bool may_hold_run(const fs::path& file) {
   // Content tells a file's format, but only its name can tell a damaged result from a log or a page that lies beside
   // it.
   static const std::set<fs::path> other_kinds = {".csv",     ".err", ".html", ".log", ".md",  ".nsys-rep", ".out",
                                                  ".pftrace", ".png", ".py",   ".sh",  ".svg", ".tsv",      ".txt"};
+  return !file.filename().native().starts_with('.') && !other_kinds.contains(file.extension());
+}
+
+std::vector<fs::path> run_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const fs::path name = entry.path().filename();
-    if (name.native().starts_with('.') || other_kinds.contains(name.extension()) || entry.is_directory()) continue;
-    files.push_back(entry.path());
+    if (may_hold_run(entry.path()) && !entry.is_directory()) files.push_back(entry.path());
   }
   if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
   if (files.empty()) throw InputError(fmt::format("{}: the folder holds no results", folder.string()));

@@ -1,7 +1,9 @@
 #include "reports/readers/formats.hpp"
 
+#include "reports/readers/google_benchmark.hpp"
 #include "reports/readers/kineto.hpp"
 #include "reports/readers/nsys.hpp"
+#include "reports/readers/nvbench.hpp"
 #include "reports/readers/report.hpp"
 
 namespace gpuwork {
@@ -11,6 +13,8 @@ const std::vector<FileFormat>& file_formats() {
       {.name = "gpuwork report", .keys = {"format", "format_version"}, .decisive = true, .read = read_report},
       {.name = "Kineto trace", .keys = {"traceEvents"}, .decisive = true, .read = read_kineto},
       {.name = "Nsight Systems SQLite export", .magic = "SQLite format 3", .read = read_nsys},
+      {.name = "NVBench JSON", .keys = {"meta", "benchmarks"}, .read = read_nvbench},
+      {.name = "Google Benchmark JSON", .keys = {"benchmarks"}, .read = read_google_benchmark},
   };
   return formats;
 }

@@ -53,10 +53,12 @@ Table verdict_table(const ShownRows& rows, bool with_names) {
                           {"change"},
                           {"interval"},
                           {"verdict", ColumnKind::word}}};
+  const bool only_real_time =
+      std::all_of(rows.begin(), rows.end(), [](const ComparisonRow* row) { return row->metric == metric::kRealTime; });
   for (const ComparisonRow* row : rows) {
     const bool failed = !row->base_ns && !row->new_ns;
     table.rows.push_back({{with_names ? subject_label(row->name, row->kind) : ""},
-                          {metric_label(row->metric)},
+                          {only_real_time ? "" : metric_label(row->metric)},
                           duration_cell(row->base_ns),
                           duration_cell(row->new_ns),
                           {row->ratio ? change_text(*row->ratio) : ""},

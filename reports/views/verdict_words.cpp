@@ -23,9 +23,10 @@ std::string subject_label(const std::string& name, SubjectKind kind) {
 
 std::string change_text(double ratio) {
   if (ratio >= 3) return "x" + format_number(ratio);
+  if (ratio < 0.1) return "/" + format_number(1 / ratio);
   const double percent = 100 * (ratio - 1);
   if (std::abs(percent) < 0.05) return "0.0%";
-  return fmt::format("{:+.{}f}%", percent, std::abs(percent) < 9.95 || percent < -99 ? 1 : 0);
+  return fmt::format("{:+.{}f}%", percent, std::abs(percent) < 9.95 ? 1 : 0);
 }
 
 std::string interval_text(const Judgement& judgement) {
@@ -37,6 +38,9 @@ std::string verdict_text(const Judgement& judgement) {
   constexpr std::int64_t kMostRunsShown = 999;
   std::string text(name_of(judgement.verdict));
   if (judgement.cause == Cause::machine) return text + " (machine)";
+  if (judgement.verdict == Verdict::same && judgement.threshold) {
+    return fmt::format("{} (within {})", text, format_percent(*judgement.threshold));
+  }
   if (!judgement.runs_needed) return text;
   return fmt::format("{} (needs {}{} {})", text, *judgement.runs_needed > kMostRunsShown ? ">" : "",
                      std::min(*judgement.runs_needed, kMostRunsShown), judgement.needs_turns ? "turns" : "runs");
@@ -62,14 +66,18 @@ std::string row_sentence(const ComparisonRow& row) {
                      row.accepted ? ", accepted" : "", reason.empty() ? "" : ": " + reason);
 }
 
+std::string outcome_word(ExitCode exit_code) {
+  if (exit_code == kExitCannotJudge) return "Cannot judge";
+  return exit_code == kExitOk ? "Passed" : "Failed";
+}
+
 std::string headline(const Comparison& comparison) {
   std::string counts;
   for (std::size_t i = 0; i < kNames<Verdict>.size(); ++i) {
     const std::int64_t count = comparison.count(static_cast<Verdict>(i));
     if (count > 0) counts += fmt::format("{} {} {}", counts.empty() ? ":" : ",", count, kNames<Verdict>.at(i));
   }
-  if (comparison.exit_code() == kExitCannotJudge) return "Cannot judge" + counts + ".";
-  return (comparison.exit_code() == kExitOk ? "Passed" : "Failed") + counts + ".";
+  return outcome_word(comparison.exit_code()) + counts + ".";
 }
 
 std::string commit_label(const std::optional<Commit>& commit) {

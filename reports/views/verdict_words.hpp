@@ -17,13 +17,13 @@ std::string metric_label(std::string_view metric);
 /// A kernel's name is shortened, and a kernel or range is called one.
 std::string subject_label(const std::string& name, SubjectKind kind);
 
-/// "+2.0%", "-38%" or "x12.5"
+/// "+2.0%", "-38%", "x12.5" or "/40.0"
 std::string change_text(double ratio);
 
 /// "+1.8% to +2.2%"; empty without an interval.
 std::string interval_text(const Judgement& judgement);
 
-/// "slower", "slower (machine)", "unclear (needs 12 runs)"
+/// "slower", "slower (machine)", "same (within 1.0%)", "unclear (needs 12 runs)"
 std::string verdict_text(const Judgement& judgement);
 
 /// The first few exact changes and the note; empty if there are none.
@@ -31,6 +31,9 @@ std::string reason_text(const Judgement& judgement, const std::vector<Explanatio
 
 /// "NAME: upload +38%, slower: the 64 MiB buffer is now pageable"
 std::string row_sentence(const ComparisonRow& row);
+
+/// "Passed", "Failed" or "Cannot judge"
+std::string outcome_word(ExitCode exit_code);
 
 /// "Failed: 2 slower, 140 same, 3 unclear."
 std::string headline(const Comparison& comparison);

@@ -1,0 +1,47 @@
+// `gpuwork check`: holds a run against fixed budgets.
+#include "cli/gate_options.hpp"
+#include "reports/io/input_file.hpp"
+#include "reports/io/load.hpp"
+#include "reports/views/budget_view.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+class CheckCommand : public Command {
+ public:
+  std::vector<Option> options() override {
+    std::vector<Option> options{
+        {.names = "FILE", .target = &file_, .help = "A report, or a folder of repeated runs", .required = true},
+        {"--budget", &budget_file_, "JSON file of limits on times, bytes, counts, rates and shares", "FILE"}};
+    result_.add_to(options, true);
+    return options;
+  }
+
+  int run() override {
+    if (budget_file_.empty()) throw InputError("give --budget FILE (see --help)");
+    result_.check();
+    return check_against_budgets();
+  }
+
+ private:
+  [[nodiscard]] int check_against_budgets() const {
+    InputFile input(budget_file_);
+    JsonReader json = input.json();
+    std::vector<std::string> warnings;
+    const std::vector<Budget> budgets = read_budgets(json, warnings);
+    for (const std::string& warning : warnings) print_warning(warning);
+    const BudgetCheck check = check_budgets(load_run(file_), budgets);
+    result_.write(result_.junit() ? budget_check_junit(check) : render_budget_check(check, result_.style()));
+    result_.explain_exit(check.failures, check.obstacles);
+    return check.exit_code();
+  }
+
+  std::string file_, budget_file_;
+  ResultOptions result_;
+};
+
+const Registration<CheckCommand> kCheck({"check", "Hold a run against fixed budgets",
+                                         "gpuwork check run.json --budget budgets.json"});
+
+}  // namespace
+}  // namespace gpuwork::cli

@@ -1,0 +1,34 @@
+// `gpuwork compare`: did this change make it slower?
+#include "cli/gate_options.hpp"
+#include "reports/io/load.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+class CompareCommand : public Command {
+ public:
+  std::vector<Option> options() override {
+    std::vector<Option> options{
+        {.names = "BASE", .target = &base_, .help = "A report, or a folder of repeated runs", .required = true},
+        {.names = "NEW", .target = &new_, .help = "The same after the change", .required = true}};
+    gate_.add_to(options);
+    return options;
+  }
+
+  int run() override {
+    const CompareOptions options = gate_.checked();
+    const Run base = load_run(base_);
+    return gate_.print(compare_runs(base, load_run(new_), options));
+  }
+
+ private:
+  std::string base_, new_;
+  GateOptions gate_;
+};
+
+const Registration<CompareCommand> kCompare({"compare", "Say what got slower or faster between two runs, and why",
+                                             "gpuwork compare base.json new.json\n"
+                                             "gpuwork compare base/ new/ --threshold upload_ns=10 --format markdown"});
+
+}  // namespace
+}  // namespace gpuwork::cli

@@ -1,0 +1,81 @@
+#include "cli/gate_options.hpp"
+
+#include <algorithm>
+
+#include "reports/io/output_file.hpp"
+#include "reports/views/comparison_view.hpp"
+
+namespace gpuwork::cli {
+
+void ResultOptions::add_to(std::vector<Option>& options, bool with_junit) {
+  std::vector<std::string> formats = format_names();
+  if (with_junit) formats.emplace_back("junit");
+  options.push_back({"--format", &format_, "Form of the result", "FORMAT", formats});
+  options.push_back({"-o,--output", &output_, "Where to write the result", "FILE"});
+}
+
+void ResultOptions::check() const {
+  if (output_ != "-") check_writable(output_);
+}
+
+Style ResultOptions::style() const {
+  const Format format = format_named(format_);
+  return output_ == "-" ? style_for(stdout, format) : Style{.format = format};
+}
+
+void ResultOptions::write(const std::string& result) const {
+  write_output(output_, [&](const ByteSink& sink) { sink(result); });
+}
+
+void ResultOptions::explain_exit(const std::vector<std::string>& failures,
+                                 const std::vector<std::string>& obstacles) const {
+  if (output_ == "-" && (format_ == "text" || format_ == "markdown")) return;
+  for (const std::string& failure : failures) print_warning(failure);
+  for (const std::string& obstacle : obstacles) print_warning("cannot judge: " + obstacle);
+}
+
+Option threshold_option(std::vector<std::string>& target) {
+  return {"--threshold", &target,
+          "Least change that counts, for all rows (2), a metric (upload_ns=10), names ('copy/*=5') or both "
+          "('copy/*@wall_ns=20'). By default 1 for kernels and wider for host-bound times",
+          "PERCENT"};
+}
+
+std::vector<ThresholdRule> parse_thresholds(const std::vector<std::string>& texts) {
+  std::vector<ThresholdRule> rules(texts.size());
+  std::transform(texts.begin(), texts.end(), rules.begin(), parse_threshold);
+  return rules;
+}
+
+void GateOptions::add_to(std::vector<Option>& options) {
+  options.push_back(threshold_option(thresholds_));
+  options.push_back({"--fail-on",
+                     &fail_on_,
+                     "Also fail on a slower machine, an unclear verdict, or a changed count, size or launch shape",
+                     "WHAT",
+                     {"machine", "unclear", "exact"}});
+  options.push_back({"--ignore-param", &ignored_params_, "Pair rows that differ only in this parameter", "NAME"});
+  options.push_back({"--accept", &accepted_, "Rows whose slowdown or removal is intended; * is any text", "PATTERN"});
+  options.push_back({"--all", &all_rows_, "Show every row of a long table"});
+  result_.add_to(options, true);
+}
+
+CompareOptions GateOptions::checked() const {
+  result_.check();
+  const auto fails_on = [&](const char* what) { return std::count(fail_on_.begin(), fail_on_.end(), what) > 0; };
+  return {.thresholds = parse_thresholds(thresholds_),
+          .ignored_params = ignored_params_,
+          .accepted = accepted_,
+          .fail_on_machine = fails_on("machine"),
+          .fail_on_unclear = fails_on("unclear"),
+          .fail_on_exact = fails_on("exact")};
+}
+
+int GateOptions::print(const Comparison& comparison) const {
+  result_.write(result_.junit() ? comparison_junit(comparison)
+                                : render_comparison(comparison, result_.style(), all_rows_));
+  result_.explain_exit(comparison.failures, comparison.obstacles);
+  return comparison.exit_code();
+}
+
+}  // namespace gpuwork::cli

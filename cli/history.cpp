@@ -1,0 +1,40 @@
+// `gpuwork history`: where did each time step or creep?
+#include "cli/gate_options.hpp"
+#include "reports/io/load_history.hpp"
+#include "reports/views/history_view.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+class HistoryCommand : public Command {
+ public:
+  std::vector<Option> options() override {
+    std::vector<Option> options{{.names = "FOLDER",
+                                 .target = &folder_,
+                                 .help = "One report for each point in time, or one subfolder of repeated runs",
+                                 .required = true},
+                                threshold_option(thresholds_),
+                                {"--all", &all_series_, "Also draw the series that did not change"}};
+    result_.add_to(options, false);
+    return options;
+  }
+
+  int run() override {
+    const std::vector<ThresholdRule> thresholds = parse_thresholds(thresholds_);
+    result_.check();
+    result_.write(render_history(build_history(load_history(folder_), thresholds), result_.style(), all_series_));
+    return kExitOk;
+  }
+
+ private:
+  std::string folder_;
+  std::vector<std::string> thresholds_;
+  bool all_series_ = false;
+  ResultOptions result_;
+};
+
+const Registration<HistoryCommand> kHistory({"history", "Find where times stepped or crept in a folder of reports",
+                                             "gpuwork history nightly/"});
+
+}  // namespace
+}  // namespace gpuwork::cli

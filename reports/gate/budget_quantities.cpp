@@ -1,0 +1,100 @@
+// The quantities that a budget can limit.
+#include <map>
+
+#include "reports/gate/budget.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::string_view kCounterPrefix = "counter:";
+
+struct BudgetQuantity {
+  BudgetUnit unit;
+  std::string time;  ///< The metric whose work it is about.
+  bool only_pageable = false;
+};
+
+const std::map<std::string, BudgetQuantity, std::less<>>& quantity_table() {
+  static const auto table = [] {
+    std::map<std::string, BudgetQuantity, std::less<>> all{
+        {"transfer_share", {BudgetUnit::share, metric::kTransferCost}},
+        {"pageable_bytes", {BudgetUnit::bytes, metric::kTransferCost, true}}};
+    for (const std::string& time : gated_metrics()) all[time] = {BudgetUnit::ns, time};
+    for (const char* time : {metric::kBusy, metric::kUntracedWall}) all[time] = {BudgetUnit::ns, time};
+    for (const std::string work : {"kernel", "upload", "download", "device_copy", "memset"}) {
+      all[work + "_count"] = {BudgetUnit::count, work + "_ns"};
+      all[work + "_bytes_per_second"] = {BudgetUnit::bytes_per_second, work + "_ns"};
+      if (work != "kernel") all[work + "_bytes"] = {BudgetUnit::bytes, work + "_ns"};
+    }
+    return all;
+  }();
+  return table;
+}
+
+/// Rows of other benchmark tools say nothing of their work, and a phase's is not kept apart.
+bool work_is_known(const Subject& subject) {
+  return subject.kind != SubjectKind::phase && !subject.samples.empty() && !typical_ns(subject, metric::kRealTime);
+}
+
+double work_amount(const Subject& subject, const BudgetQuantity& quantity) {
+  std::vector<double> amounts;
+  for (const BenchmarkSample& sample : subject.samples) {
+    std::int64_t amount = 0;
+    for (const auto& [work, count, bytes, time_ns] : sample.work) {
+      if (!counts_toward(work, quantity.time) || work.kind == WorkKind::graph) continue;
+      if (quantity.only_pageable && !is_pageable(work)) continue;
+      amount += quantity.unit == BudgetUnit::count ? count * work.copies : bytes;
+    }
+    amounts.push_back(static_cast<double>(amount));
+  }
+  return median_of(amounts);
+}
+
+std::optional<double> work_rate(const Subject& subject, const BudgetQuantity& quantity) {
+  const double time_ns = typical_ns(subject, quantity.time).value_or(0);
+  if (time_ns <= 0) return std::nullopt;
+  const double bytes = quantity.time == metric::kKernel ? subject.bytes.value_or(0) : work_amount(subject, quantity);
+  return bytes > 0 ? std::optional(bytes / time_ns * 1e9) : std::nullopt;
+}
+
+std::optional<double> counter_value(const Subject& subject, const std::string& name) {
+  std::vector<double> values;
+  for (const BenchmarkSample& sample : subject.samples) {
+    if (const auto found = sample.counters.find(name); found != sample.counters.end()) values.push_back(found->second);
+  }
+  return values.empty() ? std::nullopt : std::optional(median_of(values));
+}
+
+}  // namespace
+
+std::optional<BudgetUnit> budget_unit(std::string_view quantity) {
+  if (quantity.starts_with(kCounterPrefix)) return BudgetUnit::number;
+  const auto found = quantity_table().find(quantity);
+  return found == quantity_table().end() ? std::nullopt : std::optional(found->second.unit);
+}
+
+std::optional<double> budgeted_value(const Subject& subject, std::string_view quantity) {
+  if (quantity.starts_with(kCounterPrefix)) {
+    return counter_value(subject, std::string(quantity.substr(kCounterPrefix.size())));
+  }
+  const BudgetQuantity& known = quantity_table().find(quantity)->second;
+  if (known.unit == BudgetUnit::share) return transfer_share_of(subject);
+  if (known.unit == BudgetUnit::ns && typical_ns(subject, quantity)) return typical_ns(subject, quantity);
+  // A kernel has no uploads to count, so a budget for them is not about it.
+  if (!work_is_known(subject) || (subject.kind == SubjectKind::kernel && known.time != metric::kKernel)) {
+    return std::nullopt;
+  }
+  if (known.unit == BudgetUnit::bytes_per_second) return work_rate(subject, known);
+  if (known.unit != BudgetUnit::ns) return work_amount(subject, known);
+  const bool of_work = quantity == metric::kTransferCost ||
+                       quantity_table().contains(std::string(quantity.substr(0, quantity.rfind('_'))) + "_count");
+  return of_work ? std::optional(0.0) : std::nullopt;
+}
+
+std::string budget_quantities() {
+  std::string names;
+  for (const auto& [name, quantity] : quantity_table()) names += name + ", ";
+  return names + std::string(kCounterPrefix) + "NAME";
+}
+
+}  // namespace gpuwork
