@@ -13,7 +13,7 @@ class CheckCommand : public Command {
     std::vector<Option> options{
         {.names = "FILE", .target = &file_, .help = "A report, or a folder of repeated runs", .required = true},
         {"--budget", &budget_file_, "JSON file of limits on times, bytes, counts, rates and shares", "FILE"}};
-    result_.add_to(options, true);
+    result_.add_to(options, {"junit"});
     return options;
   }
 

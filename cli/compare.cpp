@@ -18,7 +18,8 @@ class CompareCommand : public Command {
   int run() override {
     const CompareOptions options = gate_.checked();
     const Run base = load_run(base_);
-    return gate_.print(compare_runs(base, load_run(new_), options));
+    const Run changed = load_run(new_);
+    return gate_.print(compare_runs(base, changed, options), base, changed);
   }
 
  private:

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "reports/io/output_file.hpp"
+#include "reports/pages/gate_pages.hpp"
 #include "reports/views/comparison_view.hpp"
 
 namespace gpuwork::cli {
 
-void ResultOptions::add_to(std::vector<Option>& options, bool with_junit) {
+void ResultOptions::add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats) {
   std::vector<std::string> formats = format_names();
-  if (with_junit) formats.emplace_back("junit");
+  formats.insert(formats.end(), more_formats.begin(), more_formats.end());
   options.push_back({"--format", &format_, "Form of the result", "FORMAT", formats});
   options.push_back({"-o,--output", &output_, "Where to write the result", "FILE"});
 }
@@ -57,7 +58,7 @@ void GateOptions::add_to(std::vector<Option>& options) {
   options.push_back({"--ignore-param", &ignored_params_, "Pair rows that differ only in this parameter", "NAME"});
   options.push_back({"--accept", &accepted_, "Rows whose slowdown or removal is intended; * is any text", "PATTERN"});
   options.push_back({"--all", &all_rows_, "Show every row of a long table"});
-  result_.add_to(options, true);
+  result_.add_to(options, {"junit", "html"});
 }
 
 CompareOptions GateOptions::checked() const {
@@ -71,9 +72,10 @@ CompareOptions GateOptions::checked() const {
           .fail_on_exact = fails_on("exact")};
 }
 
-int GateOptions::print(const Comparison& comparison) const {
-  result_.write(result_.junit() ? comparison_junit(comparison)
-                                : render_comparison(comparison, result_.style(), all_rows_));
+int GateOptions::print(const Comparison& comparison, const Run& base, const Run& changed) const {
+  result_.write(result_.html()    ? comparison_page(comparison, base, changed)
+                : result_.junit() ? comparison_junit(comparison)
+                                  : render_comparison(comparison, result_.style(), all_rows_));
   result_.explain_exit(comparison.failures, comparison.obstacles);
   return comparison.exit_code();
 }

@@ -13,11 +13,13 @@ namespace gpuwork::cli {
 /// `--format` and `--output`.
 class ResultOptions {
  public:
-  void add_to(std::vector<Option>& options, bool with_junit);
+  /// `more_formats` are those beyond a Style's.
+  void add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats);
 
   /// Throws unless the output can be written, so that no long work is lost.
   void check() const;
   [[nodiscard]] bool junit() const { return format_ == "junit"; }
+  [[nodiscard]] bool html() const { return format_ == "html"; }
   [[nodiscard]] Style style() const;
   void write(const std::string& result) const;
 
@@ -40,7 +42,7 @@ class GateOptions {
   [[nodiscard]] CompareOptions checked() const;
 
   /// Returns the exit code.
-  [[nodiscard]] int print(const Comparison& comparison) const;
+  [[nodiscard]] int print(const Comparison& comparison, const Run& base, const Run& changed) const;
 
  private:
   std::vector<std::string> thresholds_, fail_on_, ignored_params_, accepted_;

@@ -1,6 +1,7 @@
 // `gpuwork history`: where did each time step or creep?
 #include "cli/gate_options.hpp"
 #include "reports/io/load_history.hpp"
+#include "reports/pages/gate_pages.hpp"
 #include "reports/views/history_view.hpp"
 
 namespace gpuwork::cli {
@@ -15,14 +16,15 @@ class HistoryCommand : public Command {
                                  .required = true},
                                 threshold_option(thresholds_),
                                 {"--all", &all_series_, "Also draw the series that did not change"}};
-    result_.add_to(options, false);
+    result_.add_to(options, {"html"});
     return options;
   }
 
   int run() override {
     const std::vector<ThresholdRule> thresholds = parse_thresholds(thresholds_);
     result_.check();
-    result_.write(render_history(build_history(load_history(folder_), thresholds), result_.style(), all_series_));
+    const History history = build_history(load_history(folder_), thresholds);
+    result_.write(result_.html() ? history_page(history) : render_history(history, result_.style(), all_series_));
     return kExitOk;
   }
 

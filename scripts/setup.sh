@@ -9,9 +9,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpuwork
 
 apt_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
-  libsqlite3-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev)
-conda_packages=(gxx=14 cmake ninja benchmark libboost-headers cli11 fmt gmock gtest libsqlite nlohmann_json rapidjson
-  zlib)
+  libsqlite3-dev nlohmann-json3-dev node-d3 rapidjson-dev zlib1g-dev)
+# conda-forge's d3 lacks the built file, which mpld3 has.
+conda_packages=(gxx=14 cmake ninja benchmark libboost-headers cli11 fmt gmock gtest libsqlite mpld3 nlohmann_json
+  rapidjson zlib)
 conda_cuda_packages=(cuda-nvcc cuda-cccl cuda-cudart-dev cuda-cudart-static cuda-cupti-dev cuda-driver-dev
   cuda-nvml-dev cuda-nvtx-dev cuda-profiler-api)
 
@@ -109,6 +110,14 @@ find_tools() {
   fi
   say "cannot install the build's tools: run this as root, or put micromamba, mamba or conda on the PATH"
   exit 2
+}
+
+# Sets `venv` to a Python environment that can drive a headless Chromium: Debian's, or else Playwright's own.
+find_browser() {
+  pip_environment 'playwright>=1.49,<2' 'pytest>=8,<10' || return 1
+  has chromium-headless-shell || apt_install chromium-headless-shell fonts-liberation 2>/dev/null && return 0
+  "$venv/bin/playwright" install chromium-headless-shell >&2 || return 1
+  ((EUID != 0)) || "$venv/bin/playwright" install-deps chromium-headless-shell >&2
 }
 
 # Takes more options for CMake.

@@ -29,6 +29,12 @@ endforeach()
 gpuwork_test(cli gpuwork_reports)
 add_dependencies(test_cli gpuwork_cli)
 
+set(GPUWORK_BROWSER_PYTHON "" CACHE FILEPATH "A Python with pytest and Playwright, for the tests in Chromium")
+add_test(NAME browser COMMAND "${GPUWORK_BROWSER_PYTHON}" -m pytest -q -rs -p no:cacheprovider
+  ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+set_tests_properties(browser PROPERTIES ENVIRONMENT GPUWORK_BUILD=${PROJECT_BINARY_DIR} LABELS browser TIMEOUT 600
+  DISABLED $<NOT:$<BOOL:${GPUWORK_BROWSER_PYTHON}>>)
+
 if(GPUWORK_HAS_CUDA)
   # dlopen finds a library that is already loaded by its name, so linking the stand-in is enough.
   add_library(stand_in_nvml SHARED)

@@ -43,10 +43,12 @@ std::string host_lane_title(const Timeline& timeline, const HostLaneKey& key) {
   return key.domain == kNone ? title : fmt::format("{} ({})", title, timeline.names[key.domain]);
 }
 
-void add_host_lanes(const Timeline& timeline, std::map<Index, LaneGroup>& by_process) {
+void add_host_lanes(const Run& run, std::map<Index, LaneGroup>& by_process) {
+  const Timeline& timeline = run.timeline;
+  const Index sole_process = run.processes.size() == 1 ? 0 : kNone;
   std::map<HostLaneKey, std::vector<Index>> lanes;
   const auto key_of = [&](Index thread, LaneKind kind) {
-    return HostLaneKey{thread == kNone ? kNone : timeline.threads[thread].process, thread, kind, true, kNone};
+    return HostLaneKey{thread == kNone ? sole_process : timeline.threads[thread].process, thread, kind, true, kNone};
   };
   const Ranges& ranges = timeline.ranges;
   for (Index row = 0; row < std::ssize(ranges); ++row) {
@@ -115,7 +117,7 @@ std::string device_title(const Run& run, Index device) {
 std::vector<LaneGroup> arrange_lanes(const Run& run, std::vector<Gauge> gauges) {
   std::map<Index, LaneGroup> by_process;
   std::map<Index, LaneGroup> by_device;
-  add_host_lanes(run.timeline, by_process);
+  add_host_lanes(run, by_process);
   const std::map<Index, Index> last_user = add_stream_lanes(run, by_device);
   for (Gauge& gauge : gauges) {
     LaneGroup& group = gauge.device == kNone ? by_process[gauge.process] : by_device[gauge.device];

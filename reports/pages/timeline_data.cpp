@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "reports/explain/call_kind.hpp"
 #include "reports/json/codec.hpp"
 #include "reports/pages/lanes.hpp"
 #include "reports/pages/packed_column.hpp"
@@ -101,14 +102,6 @@ void write_page_table(JsonWriter& json, LaneKind kind, const Table& table, const
   });
 }
 
-std::vector<std::int64_t> blocking_calls(const Waits& waits) {
-  std::vector<std::int64_t> calls;
-  for (std::size_t row = 0; row < waits.size(); ++row) {
-    if (waits.kind[row] != WaitKind::stream_on_event && waits.call[row] != kNone) calls.push_back(waits.call[row]);
-  }
-  return calls;
-}
-
 }  // namespace
 
 void write_timeline_data(JsonWriter& json, const Run& run) {
@@ -127,7 +120,11 @@ void write_timeline_data(JsonWriter& json, const Run& run) {
     write_page_table(json, LaneKind::calls, timeline.calls, tracks);
     write_page_table(json, LaneKind::ranges, timeline.ranges, tracks);
     write_page_table(json, LaneKind::overheads, timeline.overheads, tracks);
-    write_packed_column(json.key("blocking_calls"), blocking_calls(timeline.waits), true);
+    json.key("waiting_names").array([&] {
+      for (Index name = 0; name < std::ssize(timeline.names); ++name) {
+        if (is_host_wait(call_kind(timeline.names[name]))) json.integer(name);
+      }
+    });
   });
 }
 

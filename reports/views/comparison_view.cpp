@@ -166,15 +166,17 @@ std::string render_reasons(const Comparison& comparison, const Style& style, std
 
 }  // namespace
 
+std::string sides_text(const Comparison& comparison) {
+  return fmt::format("Base: {}. New: {}.{}", side_text(comparison.base), side_text(comparison.changed),
+                     comparison.in_turns ? " They ran in turns." : "");
+}
+
 std::string render_comparison(const Comparison& comparison, const Style& style, bool all_rows) {
   if (style.format == Format::json) return comparison_json(comparison);
   if (style.format == Format::csv) return comparison_csv(comparison);
   const std::size_t most = all_rows ? SIZE_MAX : kShortList;
   const ShownRows rows = rows_to_show(comparison, all_rows);
-  const std::string sides =
-      render_paragraph(fmt::format("Base: {}. New: {}.{}", side_text(comparison.base), side_text(comparison.changed),
-                                   comparison.in_turns ? " They ran in turns." : ""),
-                       style, Tone::faint);
+  const std::string sides = render_paragraph(sides_text(comparison), style, Tone::faint);
   std::string notes;
   if (rows.size() < comparison.rows.size()) {
     notes += render_paragraph(

@@ -47,5 +47,6 @@ interface TimelineData {
   calls: PackedTable<"name" | "result">;
   ranges: PackedTable<"name" | "domain">;
   overheads: PackedTable<"name">;
-  blocking_calls: PackedColumn;
+  /** Of the calls in which the host waits. */
+  waiting_names: number[];
 }

@@ -36,7 +36,7 @@ export class Layout {
     this.onChange = onChange;
     // Of several processes, the GPUs' work is what can be taken in at a glance.
     const hosts = groups.filter((group) => !group.isDevice);
-    if (hosts.length > 1 && hosts.length < groups.length) for (const host of hosts) host.open = false;
+    if (hosts.length > 2 && hosts.length < groups.length) for (const host of hosts) host.open = false;
     this.#arrange();
   }
 

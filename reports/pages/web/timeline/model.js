@@ -52,24 +52,22 @@ function extentOf(tracks) {
 export class TimelineModel {
   /** @param {TimelineData} data */
   static async load(data) {
-    const [operations, calls, ranges, overheads, blocking, gauges] = await Promise.all([
+    const [operations, calls, ranges, overheads, gauges] = await Promise.all([
       unpackTable(data.operations),
       unpackTable(data.calls),
       unpackTable(data.ranges),
       unpackTable(data.overheads),
-      unpackColumn(data.blocking_calls),
       Promise.all(data.groups.map((group) => Promise.all(group.gauges.map(loadGauge)))),
     ]);
-    return new TimelineModel(data, { operations, calls, ranges, overheads }, blocking, gauges);
+    return new TimelineModel(data, { operations, calls, ranges, overheads }, gauges);
   }
 
   /**
    * @param {TimelineData} data
    * @param {Tables} tables
-   * @param {Float64Array} blockingCalls
    * @param {Gauge[][]} gauges Of each group.
    */
-  constructor(data, tables, blockingCalls, gauges) {
+  constructor(data, tables, gauges) {
     this.names = data.names;
     this.works = data.works;
     this.tables = tables;
@@ -82,14 +80,15 @@ export class TimelineModel {
 
     const [call, wait, overhead, range] = ["call", "wait", "overhead", "range"].map(toneNamed);
     const workTones = data.works.map((work) => toneNamed(work.tone));
-    const callTones = new Uint8Array(tables.calls.name.length).fill(call);
-    for (const row of blockingCalls) callTones[row] = wait;
+    const callTones = new Uint8Array(data.names.length).fill(call);
+    for (const name of data.waiting_names) callTones[name] = wait;
     const NOT_READY = 600; // The answer to a query, not a failure.
-    const [work, result] = [tables.operations.work, tables.calls.result];
+    const { work } = tables.operations;
+    const { name, result } = tables.calls;
     /** @type {Record<TableName, (row: number) => number>} */
     this.toneOf = {
       operations: (row) => workTones[work[row] | 0],
-      calls: (row) => (result[row] > 0 && result[row] !== NOT_READY ? overhead : callTones[row]),
+      calls: (row) => (result[row] > 0 && result[row] !== NOT_READY ? overhead : callTones[name[row] | 0]),
       ranges: () => range,
       overheads: () => overhead,
     };

@@ -35,7 +35,8 @@ export class Painter {
 
   draw() {
     const { canvas, layout, scroller, view } = this.timeline;
-    const context = canvas.getContext("2d");
+    // The pixels are made on the CPU, so the canvas may as well stay there.
+    const context = canvas.getContext("2d", { willReadFrequently: true });
     const { clientWidth, clientHeight } = canvas;
     if (!context || clientWidth === 0 || clientHeight === 0) return;
     this.#resize(clientWidth, clientHeight);

@@ -16,7 +16,7 @@ export function readPalette() {
   const tones = TONES.map(([tone]) => themeValue(tone));
   return {
     solid: tones.map(pixel),
-    pale: tones.map((tone) => pixel(d3.interpolateRgb(surface, tone)(0.4))),
+    pale: tones.map((tone) => pixel(d3.interpolateRgb(surface, tone)(0.33))),
     textOn: tones.map((tone) => (d3.lab(tone).l > 55 ? "#10151c" : "#fff")),
     surface: pixel(surface),
     band: pixel(themeValue("band")),
