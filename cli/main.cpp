@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "reports/base/error.hpp"
 #include "reports/base/version.hpp"
+#include "reports/views/text.hpp"
 
 namespace gpuwork::cli {
 namespace {
@@ -72,7 +73,7 @@ int main(int argc, char** argv) {
   try {
     return gpuwork::cli::run_command_line(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "gpuwork: %s\n", error.what());
+    std::fprintf(stderr, "gpuwork: %s\n", gpuwork::terminal_text(error.what()).c_str());
     const auto* known = dynamic_cast<const gpuwork::Error*>(&error);
     return known != nullptr ? known->exit_code() : gpuwork::kExitUsage;
   }

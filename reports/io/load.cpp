@@ -43,6 +43,9 @@ const FileFormat* format_by_keys(InputFile& input) {
   } catch (const Decided&) {
     return first_fit(true);
   }
+  if (seen.contains("complete") && seen.contains("kernels")) {
+    input.fail("this is a summary from `gpuwork show`; give the report that it was made from");
+  }
   return first_fit(false);
 }
 

@@ -28,6 +28,10 @@ concept Is = std::same_as<std::remove_const_t<Type>, Struct>;
 template <class Struct>
 inline constexpr JsonWriter::Layout kJsonLayout = JsonWriter::Layout::indented;
 
+/// Specialise it for a struct with a field whose default would be a wrong value.
+template <class Struct>
+inline constexpr std::string_view kRequiredKey;
+
 template <class Value>
 void write_json(JsonWriter& json, const Value& value);
 template <class Value>
@@ -120,7 +124,16 @@ void read_json(JsonReader& json, Value& value) {
     });
     if (count != value.size()) json.fail("expected " + std::to_string(value.size()) + " values");
   } else {
-    json.object([&](std::string_view key) { read_field(json, key, value); });
+    fields(value, [](std::string_view, auto&& field) {
+      if constexpr (requires { field.read_null(); }) field.read_null();
+    });
+    bool is_whole = kRequiredKey<Value>.empty();
+    json.object([&](std::string_view key) {
+      if (json.null()) return;
+      is_whole = is_whole || key == kRequiredKey<Value>;
+      read_field(json, key, value);
+    });
+    if (!is_whole) json.fail("'" + std::string(kRequiredKey<Value>) + "' is missing");
   }
 }
 
@@ -131,6 +144,7 @@ struct OrNull {
 
   void write(JsonWriter& json) const { *value == kNone ? json.null() : json.integer(*value); }
   void read(JsonReader& json) const { read_json(json, *value); }
+  void read_null() const { *value = kNone; }
 };
 
 template <class Integer>

@@ -52,6 +52,13 @@ inline constexpr auto kJsonLayout<Param> = JsonWriter::Layout::one_line;
 template <>
 inline constexpr auto kJsonLayout<BenchmarkSample> = JsonWriter::Layout::one_line;
 
+template <>
+inline constexpr std::string_view kRequiredKey<Series> = "median";
+template <>
+inline constexpr std::string_view kRequiredKey<Work> = "kind";
+template <>
+inline constexpr std::string_view kRequiredKey<Benchmark> = "name";
+
 void fields(Is<Host> auto& host, auto&& visit) {
   visit("name", host.name);
   visit("os", host.os);

@@ -7,8 +7,6 @@
 namespace gpuwork {
 namespace {
 
-using enum ColumnKind;
-
 Cell ns_cell(std::optional<Ns> ns) { return ns ? duration_cell(static_cast<double>(*ns)) : Cell{}; }
 
 /// People see no cell for work that did not occur; CSV keeps the 0.
@@ -22,6 +20,7 @@ double share_of(std::int64_t part, std::int64_t whole) {
 }
 
 Table named_time_table(const char* title, const char* heading, const std::vector<NamedTime>& totals) {
+  using enum ColumnKind;
   Table table{title,
               {{heading, name, "name"},
                {"Count", number, "count"},
@@ -48,6 +47,7 @@ std::string device_label(const Run& run, Index device) {
 }
 
 Table device_table(const Run& run, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"GPU time",
               {{"GPU", name, "gpu"},
                {"", word, "name"},
@@ -83,6 +83,7 @@ Table device_table(const Run& run, const Summary& summary) {
 }
 
 Table kernel_table(const Run& /*run*/, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"Kernels",
               {{"Kernel", kernel, "name"},
                {"Count", number, "count"},
@@ -106,6 +107,7 @@ Table kernel_table(const Run& /*run*/, const Summary& summary) {
 }
 
 Table copy_table(const Run& run, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"Copies and memsets",
               {{"GPU", name, "gpu"},
                {"Kind", word, "kind"},
@@ -131,6 +133,7 @@ Table copy_table(const Run& run, const Summary& summary) {
 }
 
 Table range_table(const Run& /*run*/, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"Ranges, with the work launched inside",
               {{"Range", name, "name"},
                {"Domain", name, "domain"},
@@ -161,6 +164,7 @@ Table call_table(const Run& /*run*/, const Summary& summary) {
 }
 
 Table failed_call_table(const Run& /*run*/, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"Failed API calls", {{"Call", name, "name"}, {"Error", number, "result"}, {"Count", number, "count"}}};
   for (const FailedCalls& calls : summary.failed_calls) {
     table.rows.push_back({{calls.name, Tone::warning}, {std::to_string(calls.result)}, count_cell(calls.count)});
@@ -169,6 +173,7 @@ Table failed_call_table(const Run& /*run*/, const Summary& summary) {
 }
 
 Table memory_table(const Run& run, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"Memory allocated through CUDA",
               {{"Memory", word, "memory"},
                {"GPU", name, "gpu"},
@@ -188,6 +193,7 @@ Table overhead_table(const Run& /*run*/, const Summary& summary) {
 }
 
 Table thread_table(const Run& /*run*/, const Summary& summary) {
+  using enum ColumnKind;
   Table table{"Threads",
               {{"Host", name, "host"},
                {"Process", number, "pid"},
