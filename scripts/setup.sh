@@ -74,11 +74,11 @@ conda_environment() {
   fi && touch "$prefix/.complete"
 }
 
-# CUDA 13 needs driver 580.
-cuda_version_for_driver() {
-  local driver
-  driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n '1s/\..*//p') || true
-  if [[ $driver =~ ^[0-9]+$ ]] && ((driver < 580)); then echo 12.9; else echo 13.0; fi
+# A CUPTI that is newer than the driver may refuse to work.
+newest_usable_cuda() {
+  local of_driver
+  of_driver=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: \([0-9.]*\).*/\1/p') || true
+  printf '%s\n' 12.9 "${of_driver:-13.0}" | sort --version-sort | tail -n 1
 }
 
 use_conda() {
@@ -86,7 +86,7 @@ use_conda() {
   read -ra pins <<<"${GPUWORK_CONDA_PINS:-}"
   if [[ $cuda == ON ]]; then
     packages+=("${conda_cuda_packages[@]}")
-    [[ ${pins[*]} == *cuda-version* ]] || packages+=("cuda-version=$(cuda_version_for_driver)")
+    [[ ${pins[*]} == *cuda-version* ]] || packages+=("cuda-version>=12.9,<=$(newest_usable_cuda)")
   fi
   conda_environment "${packages[@]}" "${pins[@]}" || return 1
   export PATH=$prefix/bin:$PATH CXX=$prefix/bin/g++ CUDAHOSTCXX=$prefix/bin/g++ CUDACXX=$prefix/bin/nvcc
@@ -108,7 +108,7 @@ find_tools() {
     cuda=OFF build=$root/build-no-cuda
     return 0
   fi
-  say "cannot install the build's tools: run this as root, or put micromamba, mamba or conda on the PATH"
+  say "cannot install the build's tools: that takes a network, and root or one of micromamba, mamba and conda"
   exit 2
 }
 
