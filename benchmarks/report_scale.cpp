@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <chrono>
+#include <ctime>
 #include <exception>
 #include <functional>
 #include <random>
@@ -43,11 +44,14 @@ Run make_storm(std::int64_t launches) {
 
 void report_step(const char* step, const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
+  const std::clock_t cpu_start = std::clock();
   work();
+  const double cpu = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  fmt::print("{:10} {:6.2f} s   peak so far {:5} MB\n", step, wall.count(), usage.ru_maxrss * 1024 / 1'000'000);
+  fmt::print("{:10} {:6.2f} s  {:6.2f} s of CPU   peak so far {:5} MB\n", step, wall.count(), cpu,
+             usage.ru_maxrss * 1024 / 1'000'000);
 }
 
 void measure_report(std::int64_t launches, const std::filesystem::path& file) {

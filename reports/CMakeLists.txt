@@ -26,5 +26,6 @@ gpuwork_sources(gpuwork_reports
 )
 target_include_directories(gpuwork_reports SYSTEM PRIVATE
   ${GPUWORK_BOOST_MATH_INCLUDE_DIR} ${GPUWORK_RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(gpuwork_reports PUBLIC gpuwork_model PRIVATE SQLite::SQLite3 Threads::Threads ZLIB::ZLIB)
+target_link_libraries(gpuwork_reports PUBLIC gpuwork_model PRIVATE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>
+  Threads::Threads ZLIB::ZLIB)
 add_subdirectory(pages)

@@ -177,12 +177,22 @@ std::string render_table(const Table& table, const Style& style) {
 }
 
 std::string share_bar(const std::vector<BarPart>& parts, std::size_t width) {
-  std::string bar;
-  double reached = 0;
-  std::size_t drawn = 0;
+  // Each column goes to the part that is owed the most, so that a sliver never gets one by the luck of rounding.
+  std::vector<double> owed;
+  double total = 0;
   for (const BarPart& part : parts) {
-    if (part.share > 0) reached = std::min(reached + part.share, 1.0);
-    for (; static_cast<double>(drawn) + 0.5 <= reached * static_cast<double>(width); ++drawn) bar += part.glyph;
+    total += owed.emplace_back(part.share > 0 ? std::min(part.share, 1.0) * static_cast<double>(width) : 0);
+  }
+  const std::size_t drawn = std::min(width, static_cast<std::size_t>(std::lround(total)));
+  std::vector<std::size_t> lengths(parts.size());
+  for (std::size_t column = 0; column < drawn; ++column) {
+    const auto most = std::ranges::max_element(owed);
+    *most -= 1;
+    ++lengths[most - owed.begin()];
+  }
+  std::string bar;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    while (lengths[i]-- > 0) bar += parts[i].glyph;
   }
   return bar.append(width - drawn, ' ');
 }

@@ -75,6 +75,8 @@ TEST(Table, PrintsInEachFormat) {
   EXPECT_NE(render_table(table, {.colour = true}).find("\x1b[1;31m=a|b\x1b[0m"), std::string::npos);
 }
 
+TEST(Table, ABarGivesNoColumnToASliver) { EXPECT_EQ(share_bar({{0.62, "a"}, {0.02, "b"}, {0.36, "c"}}, 4), "aaac"); }
+
 TEST(Table, FitsTheWidth) {
   const Table table{
       .columns = {{"A", ColumnKind::name}, {"B", ColumnKind::kernel}, {"C", ColumnKind::prose}, {"N"}},
