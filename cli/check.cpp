@@ -1,8 +1,10 @@
-// `gpuwork check`: holds a run against fixed budgets.
+// `gpuwork check`: holds a run against fixed budgets, or against what its GPU model should deliver.
 #include "cli/gate_options.hpp"
 #include "reports/io/input_file.hpp"
 #include "reports/io/load.hpp"
 #include "reports/views/budget_view.hpp"
+#include "reports/views/fleet_view.hpp"
+#include "runner/references.hpp"
 
 namespace gpuwork::cli {
 namespace {
@@ -12,15 +14,18 @@ class CheckCommand : public Command {
   std::vector<Option> options() override {
     std::vector<Option> options{
         {.names = "FILE", .target = &file_, .help = "A report, or a folder of repeated runs", .required = true},
-        {"--budget", &budget_file_, "JSON file of limits on times, bytes, counts, rates and shares", "FILE"}};
+        {"--budget", &budget_file_, "JSON file of limits on times, bytes, counts, rates and shares", "FILE"},
+        {"--reference", &reference_, "A GPU model that gpuwork has a report of, such as H100, or a report of your own",
+         "MODEL"}};
     result_.add_to(options, {"junit"});
     return options;
   }
 
   int run() override {
-    if (budget_file_.empty()) throw InputError("give --budget FILE (see --help)");
+    if (budget_file_.empty() == reference_.empty())
+      throw InputError("give either --budget FILE or --reference MODEL (see --help)");
     result_.check();
-    return check_against_budgets();
+    return reference_.empty() ? check_against_budgets() : check_against_reference();
   }
 
  private:
@@ -36,12 +41,21 @@ class CheckCommand : public Command {
     return check.exit_code();
   }
 
-  std::string file_, budget_file_;
+  [[nodiscard]] int check_against_reference() const {
+    const Run reference = load_run(reference_report(reference_));
+    const ReferenceCheck check = check_reference(load_run(file_), reference);
+    result_.write(result_.junit() ? reference_check_junit(check) : render_reference_check(check, result_.style()));
+    result_.explain_exit(check.failures, check.obstacles);
+    return check.exit_code();
+  }
+
+  std::string file_, budget_file_, reference_;
   ResultOptions result_;
 };
 
-const Registration<CheckCommand> kCheck({"check", "Hold a run against fixed budgets",
-                                         "gpuwork check run.json --budget budgets.json"});
+const Registration<CheckCommand> kCheck({"check", "Hold a run against fixed budgets, or against its GPU model",
+                                         "gpuwork check run.json --budget budgets.json\n"
+                                         "gpuwork check node.json --reference H100"});
 
 }  // namespace
 }  // namespace gpuwork::cli

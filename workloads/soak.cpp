@@ -115,7 +115,7 @@ void soak(benchmark::State& state) {
   measure(state, {.poison = on_all(&SoakRound::poison), .check = check}, on_all(&SoakRound::run));
 }
 GPUWORK_BENCHMARK(soak)
-    ->Param("seconds", {60}, {1, 30 * 24 * 3600})
+    ->Param("seconds", {10}, {1, 30 * 24 * 3600})
     ->Iterations(3)
     ->Cache(CacheMode::warm)
     ->Tracing(TracingMode::concurrent)

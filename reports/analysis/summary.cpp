@@ -44,7 +44,8 @@ Summary summarize(const Run& run) {
                   .failed_calls = find_failed_calls(run.timeline),
                   .overheads = summarize_overheads(run.timeline),
                   .threads = summarize_threads(run)};
-  for (const Benchmark& benchmark : run.benchmarks) summary.benchmarks.push_back(summarize_benchmark(run, benchmark));
+  summary.benchmarks = summarize_benchmarks(run);
+  summary.qualification = qualify(run, summary.benchmarks);
   return summary;
 }
 

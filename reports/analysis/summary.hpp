@@ -12,6 +12,7 @@
 #include "reports/analysis/host_summary.hpp"
 #include "reports/analysis/range_summary.hpp"
 #include "reports/model/run.hpp"
+#include "reports/qualify/qualification.hpp"
 
 namespace gpuwork {
 
@@ -28,6 +29,7 @@ struct Summary {
   std::vector<KernelSummary> kernels;
   std::vector<RangeSummary> ranges;
   std::vector<BenchmarkSummary> benchmarks;
+  Qualification qualification;
 
   std::vector<MemoryPeak> memory;
   std::vector<NamedTime> calls;

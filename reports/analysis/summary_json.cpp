@@ -188,6 +188,7 @@ void fields(const Summary& summary, auto&& visit) {
   visit("kernels", summary.kernels);
   visit("ranges", summary.ranges);
   visit("benchmarks", summary.benchmarks);
+  visit("qualification", summary.qualification);
   visit("memory", summary.memory);
   visit("calls", summary.calls);
   visit("failed_calls", summary.failed_calls);

@@ -161,7 +161,8 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
   Comparison comparison{.base = side_of(base),
                         .changed = side_of(changed),
                         .in_turns = circumstances.in_turns,
-                        .differences = differences_between(base, changed)};
+                        .differences = differences_between(base, changed),
+                        .hardware = compare_hardware(base, changed)};
   if (!base.complete()) comparison.obstacles.push_back("the base run " + loss_text(base));
   if (!changed.complete()) comparison.obstacles.push_back("the new run " + loss_text(changed));
   for (const std::size_t i : shown_order(pairs, rows)) {

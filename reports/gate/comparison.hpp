@@ -10,6 +10,7 @@
 #include "reports/gate/exact_changes.hpp"
 #include "reports/gate/thresholds.hpp"
 #include "reports/gate/verdict.hpp"
+#include "reports/qualify/hardware_comparison.hpp"
 
 namespace gpuwork {
 
@@ -52,6 +53,7 @@ struct Comparison {
   std::vector<ExactChange> exact_changes;
   std::vector<TransferShare> transfer_shares;
   std::vector<Difference> differences;
+  HardwareComparison hardware;
   std::vector<std::string> failures;   ///< Why the gate fails, apart from its rows.
   std::vector<std::string> obstacles;  ///< Why it cannot judge.
   std::vector<std::string> notes;

@@ -15,9 +15,10 @@
 namespace gpuwork {
 
 /// `unknown` where neither counters nor a benchmark's declared bytes and operations settle it.
-enum class Bound : std::uint8_t { unknown, memory, compute, latency };
+enum class KernelBound : std::uint8_t { unknown, memory, compute, latency };
 template <>
-inline constexpr auto kNames<Bound> = std::to_array<std::string_view>({"unknown", "memory", "compute", "latency"});
+inline constexpr auto kNames<KernelBound> = std::to_array<std::string_view>({"unknown", "memory", "compute",
+                                                                             "latency"});
 
 /// The roof to draw for one GPU.
 struct Roof {
@@ -38,7 +39,7 @@ struct KernelRoofline {
   std::optional<double> bytes_per_second, flops_per_second, flops_per_byte;
   bool fp64 = false;  ///< Its floating-point work is held against the FP64 ceiling.
 
-  Bound bound = Bound::unknown;
+  KernelBound bound = KernelBound::unknown;
   std::string reason;  ///< "too small a grid: 32 blocks for 132 multiprocessors"
   /// Of the nearer of the memory and arithmetic ceilings in the Roof, and of the same one in theory.
   std::optional<double> share_of_limit, share_of_theoretical;

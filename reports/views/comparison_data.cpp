@@ -67,6 +67,7 @@ std::string comparison_json(const Comparison& comparison) {
     write_json(json.key("exact_changes"), comparison.exact_changes);
     write_json(json.key("transfer_shares"), comparison.transfer_shares);
     write_json(json.key("differences"), comparison.differences);
+    write_json(json.key("hardware"), comparison.hardware);
     write_json(json.key("failures"), comparison.failures);
     write_json(json.key("obstacles"), comparison.obstacles);
     write_json(json.key("notes"), comparison.notes);

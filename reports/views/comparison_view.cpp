@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "reports/base/date.hpp"
+#include "reports/views/qualification_tables.hpp"
 #include "reports/views/text.hpp"
 #include "reports/views/verdict_words.hpp"
 
@@ -187,6 +188,7 @@ std::string render_comparison(const Comparison& comparison, const Style& style, 
     notes += render_paragraph(comparison.notes[i], style, Tone::warning);
   }
   const std::string tables = render_verdicts(rows, style) + render_table(exact_change_table(comparison, most), style) +
+                             render_hardware_comparison(comparison.hardware, style, most) +
                              render_table(transfer_share_table(comparison, rows, most), style) +
                              render_table(difference_table(comparison, most), style);
   const std::string reasons = render_reasons(comparison, style, most);

@@ -7,6 +7,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/views/benchmark_tables.hpp"
+#include "reports/views/qualification_tables.hpp"
 #include "reports/views/run_heading.hpp"
 #include "reports/views/timeline_tables.hpp"
 
@@ -31,6 +32,10 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"memory", memory_table},
     {"overheads", overhead_table},
     {"threads", thread_table, false},
+    {"limits", limit_table, false},
+    {"roofline", roofline_table, false},
+    {"counters", counter_table, false},
+    {"conditions", conditions_table, false},
 });
 
 }  // namespace
@@ -48,6 +53,7 @@ std::string render_summary(const Run& run, const Summary& summary, const Style& 
     if (entry.make != device_table) table.most_rows = most_rows;
     out += render_table(table, style);
   }
+  out += render_qualification(run, summary, style, most_rows);
   while (out.ends_with("\n\n")) out.pop_back();
   return out;
 }

@@ -1,0 +1,49 @@
+// Finds the GPUs that stand out among others of their model.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "reports/base/error.hpp"
+#include "reports/qualify/profile.hpp"
+
+namespace gpuwork {
+
+/// One figure over the GPUs of a model that have it.
+struct FleetFigure {
+  Figure usual;  ///< The median; of two in the middle, the better.
+  double worst = 0, best = 0;
+  std::int64_t gpus = 0;
+};
+
+struct FleetModel {
+  std::string name;  ///< MIG instances of one size are a model of their own.
+  std::int64_t gpus = 0;
+  std::vector<FleetFigure> figures;
+};
+
+struct OddGpu {
+  std::string file;
+  Device device;
+  std::vector<std::string> reasons;  ///< The slow figures, worst first; then its attributes and faults.
+};
+
+struct Fleet {
+  std::vector<FleetModel> models;
+  std::vector<OddGpu> odd;
+  std::vector<std::string> obstacles;  ///< Why it cannot judge some GPUs.
+  std::vector<std::string> notes;
+
+  [[nodiscard]] ExitCode exit_code() const;
+};
+
+/// A GPU counts once for each report that it is in.
+Fleet survey_fleet(const std::vector<GpuProfile>& gpus);
+
+/// Reads reports and folders of them on all cores, and keeps only the profiles. Throws InputError for the first file
+/// that cannot be read.
+Fleet survey_fleet_files(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace gpuwork

@@ -1,0 +1,157 @@
+#include "reports/qualify/hardware_comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/json/codec.hpp"
+#include "reports/model/counter_names.hpp"
+#include "reports/qualify/qualification.hpp"
+
+namespace gpuwork {
+
+void fields(const CounterChange& change, auto&& visit) {
+  visit("benchmark", change.benchmark);
+  visit("kernel", change.kernel);
+  visit("counter", change.counter);
+  visit("base", change.base);
+  visit("new", change.changed);
+}
+
+void fields(const Speedup& row, auto&& visit) {
+  visit("benchmark", row.benchmark);
+  visit("kernel", row.kernel);
+  visit("speedup", row.speedup);
+  visit("limit", row.limit);
+  visit("limit_ratio", row.limit_ratio);
+  visit("lags", row.lags);
+  visit("reason", row.reason);
+}
+
+namespace {
+
+constexpr double kLeastCounterChange = 0.05;
+/// The memory counters also see the page tables, the driver and what earlier kernels left in the cache.
+constexpr double kLeastByteChange = 1 << 20;
+constexpr double kLeastShareOfRatio = 0.9;
+/// No GPU makes a launch's fixed cost, or a small copy, much shorter.
+constexpr double kLeastScalingNs = 20'000;
+
+using KernelKey = std::pair<std::string_view, std::string_view>;
+
+bool counter_changed(std::string_view name, double base, double changed) {
+  const double difference = std::abs(changed - base);
+  if (name == counter::kTime) return false;  // The timing says that better.
+  if (name.find(".pct") != std::string_view::npos) return difference > 100 * kLeastCounterChange;
+  if (name.starts_with("dram__bytes") && difference < kLeastByteChange) return false;
+  return difference > kLeastCounterChange * std::abs(base);
+}
+
+std::vector<CounterChange> find_counter_changes(const Run& base, const Run& changed) {
+  std::map<KernelKey, const KernelCounters*> before;
+  for (const KernelCounters& counters : base.counters) before[{counters.benchmark, counters.kernel}] = &counters;
+  std::vector<CounterChange> changes;
+  for (const KernelCounters& after : changed.counters) {
+    const auto found = before.find({after.benchmark, after.kernel});
+    if (found == before.end()) continue;
+    for (const auto& [name, value] : after.values) {
+      const auto old = found->second->values.find(name);
+      if (old == found->second->values.end() || !counter_changed(name, old->second, value)) continue;
+      changes.push_back({after.benchmark, after.kernel, name, old->second, value});
+    }
+  }
+  return changes;
+}
+
+bool has_one_model(const Run& run) {
+  return !run.devices.empty() &&
+         std::ranges::all_of(run.devices, [&](const Device& device) { return device.name == run.devices[0].name; });
+}
+
+struct ScalingSide {
+  std::vector<BenchmarkSummary> rows;
+  Roofline roofline;
+
+  explicit ScalingSide(const Run& run) : rows(summarize_benchmarks(run)), roofline(qualify(run, rows).roofline) {}
+};
+
+/// Measured over measured, or else theoretical over theoretical: never one over the other.
+std::optional<double> ceiling_ratio(const Roof& base, const Roof& changed, std::optional<double> Ceilings::*which) {
+  const auto measured = [&](const Roof& roof) { return roof.ceilings.*which != roof.theoretical.*which; };
+  const auto kind = measured(base) && measured(changed) ? &Roof::ceilings : &Roof::theoretical;
+  const auto before = base.*kind.*which;
+  const auto after = changed.*kind.*which;
+  return before && after ? std::optional(*after / *before) : std::nullopt;
+}
+
+void add_speedup(Speedup row, std::optional<double> ratio, std::vector<Speedup>& speedups) {
+  if (!ratio) return;
+  row.limit_ratio = *ratio;
+  row.lags = row.speedup < kLeastShareOfRatio * *ratio;
+  if (!row.lags) row.reason.clear();
+  speedups.push_back(std::move(row));
+}
+
+void add_kernel_speedup(const KernelRoofline& before, const KernelRoofline& after, const Roof& old_roof,
+                        const Roof& new_roof, std::vector<Speedup>& speedups) {
+  Speedup row{after.benchmark, after.kernel, before.time_ns / after.time_ns};
+  if (after.bound == KernelBound::latency) row.reason = after.reason;
+  const auto memory = ceiling_ratio(old_roof, new_roof, &Ceilings::memory_bytes_per_second);
+  const auto arithmetic = ceiling_ratio(
+      old_roof, new_roof, before.fp64 ? &Ceilings::fp64_flops_per_second : &Ceilings::fp32_flops_per_second);
+  // A kernel that only moves data should follow the memory even where it waits. Where nothing is known, the lesser
+  // ratio is the least that it should gain.
+  const bool from_cache = before.bound == KernelBound::memory && before.reason != "memory bandwidth";
+  const bool moves_data =
+      before.bound == KernelBound::memory ||
+      (before.bound != KernelBound::compute && before.bytes_per_second && before.flops_per_byte < 1.0);
+  const bool by_memory = !from_cache && (moves_data || (before.bound != KernelBound::compute && memory < arithmetic));
+  row.limit = by_memory ? "memory" : "multiprocessors";
+  if (before.bound == KernelBound::compute && before.flops_per_second) row.limit = before.fp64 ? "FP64" : "FP32";
+  add_speedup(std::move(row), by_memory ? memory : arithmetic, speedups);
+}
+
+std::vector<Speedup> find_speedups(const ScalingSide& base, const ScalingSide& changed) {
+  std::vector<Speedup> speedups;
+  std::map<KernelKey, const KernelRoofline*> kernels;
+  for (const KernelRoofline& kernel : base.roofline.kernels) kernels[{kernel.benchmark, kernel.kernel}] = &kernel;
+  for (const KernelRoofline& after : changed.roofline.kernels) {
+    const auto found = kernels.find({after.benchmark, after.kernel});
+    if (found == kernels.end() || found->second->time_ns < kLeastScalingNs || after.time_ns <= 0) continue;
+    add_kernel_speedup(*found->second, after, base.roofline.roofs[found->second->device],
+                       changed.roofline.roofs[after.device], speedups);
+  }
+  for (const BenchmarkSummary& after : changed.rows) {
+    const auto before = std::ranges::find(base.rows, after.name, &BenchmarkSummary::name);
+    if (before == base.rows.end() || after.kernel_count != 0 || !before->bandwidth || !after.bandwidth) continue;
+    // Only a copy that the limit held back can be expected to follow it.
+    if (before->bandwidth->share_of_limit.value_or(0) < 0.6) continue;
+    const bool within = after.bandwidth->path == "memory";
+    add_speedup({after.name,
+                 {},
+                 after.bandwidth->bytes_per_second / before->bandwidth->bytes_per_second,
+                 within ? "memory" : "link"},
+                ceiling_ratio(base.roofline.roofs.front(), changed.roofline.roofs.front(),
+                              within ? &Ceilings::memory_bytes_per_second : &Ceilings::link_bytes_per_second),
+                speedups);
+  }
+  return speedups;
+}
+
+}  // namespace
+
+void HardwareComparison::write(JsonWriter& json) const {
+  json.object([&] {
+    write_json(json.key("counter_changes"), counter_changes);
+    write_json(json.key("speedups"), speedups);
+  });
+}
+
+HardwareComparison compare_hardware(const Run& base, const Run& changed) {
+  HardwareComparison comparison{.counter_changes = find_counter_changes(base, changed)};
+  if (has_one_model(base) && has_one_model(changed) && base.devices[0].name != changed.devices[0].name) {
+    comparison.speedups = find_speedups(ScalingSide(base), ScalingSide(changed));
+  }
+  return comparison;
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,29 @@
+// What a run says about its GPUs, and about its kernels on them. It is part of the Summary.
+#pragma once
+
+#include <vector>
+
+#include "reports/qualify/roofline.hpp"
+#include "reports/qualify/shortfalls.hpp"
+
+namespace gpuwork {
+
+class JsonWriter;
+
+struct Qualification {
+  std::vector<Limit> limits;
+  Roofline roofline;
+  std::vector<Conditions> conditions;
+  std::vector<Soak> soaks;
+  std::vector<Shortfall> shortfalls;
+
+  void write(JsonWriter& json) const;
+};
+
+/// `rows` are the summaries of `run.benchmarks`, in their order.
+Qualification qualify(const Run& run, const std::vector<BenchmarkSummary>& rows);
+
+/// The rows alone, for a caller that needs nothing else of the Summary.
+std::vector<BenchmarkSummary> summarize_benchmarks(const Run& run);
+
+}  // namespace gpuwork

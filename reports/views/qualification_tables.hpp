@@ -1,0 +1,25 @@
+// The tables of a Qualification and of a HardwareComparison.
+#pragma once
+
+#include <string>
+
+#include "reports/analysis/summary.hpp"
+#include "reports/qualify/hardware_comparison.hpp"
+#include "reports/views/table.hpp"
+
+namespace gpuwork {
+
+Table limit_table(const Run& run, const Summary& summary);
+Table roofline_table(const Run& run, const Summary& summary);
+/// Every counter of every kernel, one a row.
+Table counter_table(const Run& run, const Summary& summary);
+Table conditions_table(const Run& run, const Summary& summary);
+
+/// The part of `show` with all of them, the soak and the shortfalls.
+std::string render_qualification(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows);
+
+std::string render_hardware_comparison(const HardwareComparison& comparison, const Style& style, std::size_t most_rows);
+
+Cell limit_cell(std::optional<double> value, LimitUnit unit);
+
+}  // namespace gpuwork

@@ -1,0 +1,30 @@
+#include "runner/references.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "reports/base/error.hpp"
+#include "reports/base/join.hpp"
+#include "runner/installation.hpp"
+
+namespace gpuwork {
+
+std::filesystem::path reference_report(const std::string& model) {
+  std::vector<std::string> models;
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(installation_root() / "share/gpuwork/references", ignored)) {
+    const std::string file = entry.path().filename();
+    models.push_back(file.substr(0, file.find('.')));
+    if (strcasecmp(models.back().c_str(), model.c_str()) == 0) return entry.path();
+  }
+  if (std::filesystem::exists(model, ignored)) return model;
+  std::ranges::sort(models);
+  throw InputError(fmt::format("there is no reference '{}': name a report from a healthy GPU{}{}", model,
+                               models.empty() ? "" : ", or one of ", join(models, ", ")));
+}
+
+}  // namespace gpuwork
