@@ -20,3 +20,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
+  # Without it, <fmt/core.h> no longer declares fmt::format.
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
