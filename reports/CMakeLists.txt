@@ -12,6 +12,8 @@ target_include_directories(gpuwork_model SYSTEM PRIVATE ${GPUWORK_RAPIDJSON_INCL
 target_link_libraries(gpuwork_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GPUWORK_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(journal)
+
 add_library(gpuwork_reports STATIC)
 gpuwork_sources(gpuwork_reports
   analysis
@@ -26,6 +28,7 @@ gpuwork_sources(gpuwork_reports
 )
 target_include_directories(gpuwork_reports SYSTEM PRIVATE
   ${GPUWORK_BOOST_MATH_INCLUDE_DIR} ${GPUWORK_RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(gpuwork_reports PUBLIC gpuwork_model PRIVATE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>
+target_link_libraries(gpuwork_reports PUBLIC gpuwork_journal_reader gpuwork_model
+  PRIVATE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>
   Threads::Threads ZLIB::ZLIB)
 add_subdirectory(pages)

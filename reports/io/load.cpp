@@ -9,6 +9,7 @@
 #include "reports/base/error.hpp"
 #include "reports/io/input_file.hpp"
 #include "reports/io/merge.hpp"
+#include "reports/journal/read.hpp"
 #include "reports/model/check.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/readers/formats.hpp"
@@ -67,6 +68,7 @@ const FileFormat& recognise_format(InputFile& input) {
 }
 
 Run read_one_file(const fs::path& path) {
+  if (path != "-" && is_journal(path)) return read_journal(path);
   InputFile input(path);
   Run run = recognise_format(input).read(input);
   if (run.samples.empty()) run.samples.emplace_back();
@@ -77,7 +79,7 @@ Run read_one_file(const fs::path& path) {
 
 bool is_folder_of_runs(const fs::path& path) {
   std::error_code ignored;
-  return path != "-" && fs::is_directory(path, ignored);
+  return path != "-" && fs::is_directory(path, ignored) && !is_journal(path);
 }
 
 void collect_runs(const fs::path& path, std::vector<Run>& runs) {

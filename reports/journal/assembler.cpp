@@ -1,0 +1,315 @@
+#include "reports/journal/assembler.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <unordered_map>
+
+#include "reports/base/error.hpp"
+#include "reports/journal/fragments.hpp"
+#include "reports/journal/launcher.hpp"
+#include "reports/journal/links.hpp"
+#include "reports/model/document.hpp"
+#include "reports/model/normalize.hpp"
+
+namespace gpuwork::journal {
+namespace {
+
+constexpr std::int64_t kMaxSamples = 1'000'000;
+/// Threads that never touched CUDA are listed only if they did this much.
+constexpr Ns kLeastCpuNs = 10'000'000;
+
+std::string demangled(std::string_view name) {
+  std::string text(name);
+  if (!name.starts_with("_Z")) return text;
+  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr),
+                                                     std::free);
+  return plain ? plain.get() : text;
+}
+
+}  // namespace
+
+/// Ids in records are those of one process. A GPU's description and a call may follow the work that refers to them,
+/// so `finish` resolves those.
+class Assembler::File final : public Sink {
+ public:
+  explicit File(Assembler& owner) : owner_(owner), run_(owner.run_), timeline_(run_.timeline) {}
+
+  void write(const Record& record) override {
+    std::visit([this](const auto& typed) { add(typed); }, record);
+  }
+
+  FileState finish() {
+    if (state_.process == kNone) return state_;
+    links_.seal(timeline_.calls.start_ns);
+    for (std::size_t i = 0; i < launches_.size(); ++i) {
+      timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
+    }
+    for (const auto& [operation, copy] : peer_copies_) timeline_.operations.work[operation] = work_of(copy);
+    finish_waits();
+    finish_allocations();
+    for (const auto& [place, stream] : streams_) timeline_.streams[stream].device = device(std::get<0>(place));
+    for (const auto& [id, range] : open_ranges_) close_range(range, state_.last_time_ns);
+    if (window_start_) timeline_.windows.push_back({state_.process, *window_start_, state_.last_time_ns});
+    if (const auto place = find_job_place(process().environment)) {
+      process().rank = place->rank;
+      run_.world_size = place->world_size;
+      run_.job = place->job;
+    }
+    return state_;
+  }
+
+ private:
+  void add(const Kernel& kernel) {
+    const auto& [grid, block] = std::tie(kernel.grid, kernel.block);
+    const auto [known, added] = kernels_.try_emplace({kernel.name.number, grid[0], grid[1], grid[2], block[0], block[1],
+                                                      block[2], kernel.registers, kernel.shared_bytes,
+                                                      kernel.local_bytes, kernel.place.in_graph ? 1 : 0});
+    if (added) {
+      known->second = owner_.works_(
+          Work{.name = demangled(kernel.name.view),
+               .shape = LaunchShape{grid, block, kernel.registers, kernel.shared_bytes, kernel.local_bytes},
+               .in_graph = kernel.place.in_graph});
+    }
+    add_operation(kernel.place, known->second, kNone);
+  }
+  void add(const Copy& copy) {
+    const bool peers = copy.source_device != kNone;
+    const Index operation = add_operation(copy.place, peers ? kNone : work_of(copy), copy.bytes);
+    if (peers) peer_copies_.emplace_back(operation, copy);
+  }
+  void add(const Memset& memset) {
+    Work work = memset_work(memset.target);
+    work.in_graph = memset.place.in_graph;
+    add_operation(memset.place, owner_.works_(work), memset.bytes);
+  }
+  void add(const Graph& graph) {
+    add_operation(graph.place, owner_.works_(Work{.kind = WorkKind::graph, .name = "graph"}), kNone);
+  }
+  void add(const Call& call) {
+    links_.add(call.correlation.id,
+               timeline_.calls.add({since_origin(call.start, call.duration_ns), call.duration_ns, name(call.name),
+                                    thread(call.thread), static_cast<std::int32_t>(call.result)}));
+  }
+  void add(const RangeStart& start) {
+    const Index range = timeline_.ranges.add({since_origin(start.time), 0, name(start.name),
+                                              start.domain.view.empty() ? kNone : name(start.domain),
+                                              thread(start.thread), start.scope});
+    if (start.scope != RangeScope::instant) open_ranges_[start.id] = range;
+  }
+  void add(const RangeEnd& end) {
+    if (const auto range = open_ranges_.extract(end.id)) close_range(range.mapped(), since_origin(end.time));
+  }
+  void add(const EventRecord& record) { events_[record.event] = record; }
+  void add(const Wait& wait) {
+    const auto event = events_.find(wait.event);
+    waits_.emplace_back(wait, event == events_.end() ? EventRecord{} : event->second);
+  }
+  void add(const Allocation& allocation) { allocations_.push_back(allocation); }
+  void add(const Overhead& overhead) {
+    timeline_.overheads.add({since_origin(overhead.start, overhead.duration_ns), overhead.duration_ns,
+                             name(overhead.name), overhead.thread == kNone ? kNone : thread(overhead.thread)});
+  }
+  void add(const Context& context) {
+    context_devices_[context.id] = context.device;
+    // Address 0 stands for all that the context holds.
+    if (context.destroyed) allocations_.push_back({.time = context.time, .released = true, .context = context.id});
+  }
+  void add(const Gpu& gpu) {
+    Device& described = gpus_[gpu.id];
+    described.name = gpu.name.view;
+    described.uuid = gpu.uuid.view;
+    described.compute_capability = gpu.compute_capability.view;
+  }
+  void add(const GpuAttribute& fact) { gpus_[fact.id].attributes[std::string(fact.key.view)] = fact.value; }
+  void add(const ProcessStart& start) {
+    if (state_.process != kNone || start.sample < 0 || start.sample > kMaxSamples) {
+      throw InputError("a wrong description of the process");
+    }
+    state_.process = static_cast<Index>(run_.processes.size());
+    run_.processes.push_back({.pid = start.pid,
+                              .host = std::string(start.host.view),
+                              .program = std::string(start.program.view),
+                              .sample = static_cast<Index>(start.sample)});
+    if (std::ssize(run_.samples) <= start.sample) run_.samples.resize(start.sample + 1);
+  }
+  void add(const ThreadState& state) {
+    if (state.cpu_ns < kLeastCpuNs && !threads_.contains(state.id)) {
+      quiet_threads_[state.id] = {.name = std::string(state.name.view), .cpu_ns = state.cpu_ns};
+      return;
+    }
+    Thread& described = timeline_.threads[thread(state.id)];
+    described.name = state.name.view;
+    described.cpu_ns = state.cpu_ns;
+  }
+  void add(const Version& fact) { process().versions[std::string(fact.library.view)] = fact.version.view; }
+  void add(const Variable& fact) { process().environment[std::string(fact.name.view)] = fact.value.view; }
+  void add(const CudaStart& /*start*/) { state_.used_cuda = true; }
+  void add(const WindowEdge& edge) {
+    const Ns time = since_origin(edge.time);
+    const Index owner = process_index();
+    // A process with no window counts as traced throughout, so one that starts outside gets an empty window.
+    if (!edge.open) timeline_.windows.push_back({owner, std::min(window_start_.value_or(time), time), time});
+    window_start_ = edge.open ? std::optional(time) : std::nullopt;
+  }
+  void add(const Loss& loss) {
+    if (loss.count > 0) run_.loss[std::string(loss.cause.view)] += std::min<std::int64_t>(loss.count, UINT32_MAX);
+  }
+  void add(const Warning& warning) { add_warning(run_, std::string(warning.text.view)); }
+  void add(const Document& document) {
+    add_fragment(run_, decode_document(document.json.view), state_.process == kNone ? 0 : process().sample);
+  }
+  void add(const RunningRow& row) { state_.running_row = row.name.view; }
+  void add(const End& end) {
+    since_origin(end.time);
+    state_.ended = true;
+  }
+
+  [[nodiscard]] Index process_index() const {
+    if (state_.process == kNone) throw InputError("a record comes before the description of its process");
+    return state_.process;
+  }
+  Process& process() { return run_.processes[process_index()]; }
+
+  Ns since_origin(Time time, Ns duration_ns = 0) {
+    if (duration_ns < 0) throw InputError("a duration is negative");
+    const Ns start = time.unix_ns - run_.start_unix_ns.value_or(0);
+    state_.last_time_ns = std::max(state_.last_time_ns, start + duration_ns);
+    return start;
+  }
+
+  Index name(Text text) {
+    if (names_.size() <= text.number) names_.resize(text.number + 1, kNone);
+    Index& known = names_[text.number];
+    return known != kNone ? known : known = owner_.names_(text.view);
+  }
+
+  Index thread(std::int64_t id) {
+    const auto [known, added] = threads_.try_emplace(id, static_cast<Index>(timeline_.threads.size()));
+    if (added) {
+      const Thread& seen = quiet_threads_[id];
+      timeline_.threads.push_back({process_index(), id, seen.name, seen.cpu_ns});
+    }
+    return known->second;
+  }
+
+  Index stream(std::int64_t gpu, std::int64_t context, std::int64_t id) {
+    const auto [known, added] = streams_.try_emplace({gpu, context, id}, static_cast<Index>(timeline_.streams.size()));
+    if (added) timeline_.streams.push_back({process_index(), kNone, context, id});
+    return known->second;
+  }
+
+  /// A call may name a stream of another context than the current one; its id alone then has to find it.
+  Index stream_named_by_call(std::int64_t context, std::int64_t id) {
+    if (id == kNone) return kNone;
+    const auto gpu = context_devices_.find(context);
+    if (gpu != context_devices_.end()) return stream(gpu->second, context, id);
+    const auto has_id = [&](const auto& known) { return std::get<2>(known.first) == id; };
+    if (std::count_if(streams_.begin(), streams_.end(), has_id) != 1) return kNone;
+    return std::find_if(streams_.begin(), streams_.end(), has_id)->second;
+  }
+
+  Index device(std::int64_t id) {
+    const auto [known, added] = devices_.try_emplace(id);
+    if (added) {
+      Device& described = gpus_[id];
+      described.id = id;
+      described.host = process().host;
+      known->second = add_device(run_, described);
+    }
+    return known->second;
+  }
+
+  Index work_of(const Copy& copy) {
+    Work work = copy_work(copy.kind, copy.source, copy.destination);
+    work.copies = copy.copies;
+    work.in_graph = copy.place.in_graph;
+    if (copy.source_device != kNone) {
+      work.source_device = device(copy.source_device);
+      work.destination_device = device(copy.destination_device);
+    }
+    return owner_.works_(work);
+  }
+
+  Index add_operation(const Place& place, Index work, std::int64_t bytes) {
+    launches_.push_back(place.launch.id);
+    return timeline_.operations.add({since_origin(place.start, place.duration_ns), place.duration_ns, work,
+                                     stream(place.device, place.context, place.stream), bytes});
+  }
+
+  void close_range(Index range, Ns end) {
+    timeline_.ranges.duration_ns[range] = std::max<Ns>(0, end - timeline_.ranges.start_ns[range]);
+  }
+
+  void finish_waits() {
+    for (const auto& [wait, event] : waits_) {
+      const Index call = links_.find(wait.call.id);
+      if (call == kNone) continue;
+      timeline_.waits.add({call, wait.kind, stream_named_by_call(wait.context, wait.stream),
+                           stream_named_by_call(event.context, event.stream), links_.find(event.call.id)});
+    }
+  }
+
+  /// Pairs releases with allocations, so that the sum of the column is the memory in use at any time.
+  void finish_allocations() {
+    std::stable_sort(allocations_.begin(), allocations_.end(),
+                     [](const Allocation& a, const Allocation& b) { return a.time.unix_ns < b.time.unix_ns; });
+    std::multimap<std::int64_t, Allocation> live;
+    const auto add_row = [&](const Allocation& made, const Allocation& event) {
+      timeline_.allocations.add({since_origin(event.time), made.bytes, event.released, made.memory, state_.process,
+                                 device(made.device), links_.find(event.call.id)});
+    };
+    for (const Allocation& event : allocations_) {
+      if (!event.released) {
+        add_row(live.emplace(event.address, event)->second, event);
+      } else if (event.address == 0) {
+        std::erase_if(live, [&](const auto& entry) {
+          if (entry.second.context != event.context) return false;
+          add_row(entry.second, event);
+          return true;
+        });
+      } else if (const auto made = live.extract(event.address)) {
+        add_row(made.mapped(), event);
+      }
+    }
+  }
+
+  Assembler& owner_;
+  Run& run_;
+  Timeline& timeline_;
+  FileState state_;
+  const std::size_t first_operation_ = timeline_.operations.size();
+  std::vector<std::int64_t> launches_;
+  CallLinks links_;
+  std::vector<Index> names_;
+  std::map<std::array<std::int64_t, 11>, Index> kernels_;
+  std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t>, Index> streams_;
+  std::map<std::int64_t, Index> threads_, devices_, open_ranges_;
+  std::map<std::int64_t, Thread> quiet_threads_;
+  std::map<std::int64_t, Device> gpus_;
+  std::map<std::int64_t, std::int64_t> context_devices_;
+  std::unordered_map<std::int64_t, EventRecord> events_;
+  std::vector<std::pair<Wait, EventRecord>> waits_;
+  std::vector<std::pair<Index, Copy>> peer_copies_;
+  std::vector<Allocation> allocations_;
+  std::optional<Ns> window_start_;
+};
+
+Assembler::Assembler(Time origin) : run_{.source = "record", .start_unix_ns = origin.unix_ns, .samples = {Sample{}}} {}
+
+FileState Assembler::add_file(std::istream& blocks) {
+  File file(*this);
+  const BlocksEnd end = decode_blocks(blocks, file);
+  FileState state = file.finish();
+  state.blocks = end;
+  return state;
+}
+
+Run Assembler::finish() {
+  normalize(run_.timeline);
+  return std::move(run_);
+}
+
+}  // namespace gpuwork::journal

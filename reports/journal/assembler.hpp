@@ -1,0 +1,43 @@
+// Builds a Run from the records of journal files.
+#pragma once
+
+#include <istream>
+
+#include "reports/journal/decoder.hpp"
+#include "reports/model/run.hpp"
+#include "reports/model/table.hpp"
+
+namespace gpuwork::journal {
+
+/// What a file says of its own end.
+struct FileState {
+  BlocksEnd blocks = BlocksEnd::clean;
+  Index process = kNone;
+  bool used_cuda = false;
+  bool ended = false;
+  Ns last_time_ns = 0;
+  std::string running_row;
+};
+
+class Assembler {
+ public:
+  explicit Assembler(Time origin);
+  Assembler(const Assembler&) = delete;
+  Assembler& operator=(const Assembler&) = delete;
+
+  /// Reads the blocks of one file. Throws InputError.
+  FileState add_file(std::istream& blocks);
+
+  Run& run() { return run_; }
+  /// The run, normalized.
+  Run finish();
+
+ private:
+  class File;
+
+  Run run_;
+  Interner<std::string> names_{run_.timeline.names};
+  Interner<Work> works_{run_.timeline.works};
+};
+
+}  // namespace gpuwork::journal

@@ -1,0 +1,106 @@
+#include "reports/journal/fragments.hpp"
+
+#include <algorithm>
+
+namespace gpuwork::journal {
+namespace {
+
+template <class Value>
+void take_if_stated(Value& target, const Value& stated) {
+  if (!(stated == Value{})) target = stated;
+}
+
+void add_series(Metrics& metrics, const Metrics& more) {
+  for (const auto& [name, series] : more) {
+    std::vector<double> values = metrics[name].values;
+    values.insert(values.end(), series.values.begin(), series.values.end());
+    metrics[name] = values.empty() ? series : make_series(std::move(values));
+  }
+}
+
+/// --benchmark_repetitions measures a row again in one process, which is still one sample.
+void add_sample(Benchmark& row, BenchmarkSample sample) {
+  const auto same = std::find_if(row.samples.begin(), row.samples.end(),
+                                 [&](const BenchmarkSample& other) { return other.sample == sample.sample; });
+  if (same == row.samples.end()) {
+    row.samples.push_back(std::move(sample));
+  } else {
+    add_series(same->metrics, sample.metrics);
+  }
+}
+
+void add_row(Run& run, Benchmark added) {
+  auto row = std::find_if(run.benchmarks.begin(), run.benchmarks.end(),
+                          [&](const Benchmark& other) { return other.name == added.name; });
+  if (row == run.benchmarks.end()) return run.benchmarks.push_back(std::move(added));
+  if (!row->tracing.empty() && !added.tracing.empty() && row->tracing != added.tracing) {
+    added.error =
+        "its launches differ so much between processes that the kind of tracing changed; fix it with Tracing()";
+  }
+  take_if_stated(row->tracing, added.tracing);
+  take_if_stated(row->bytes, added.bytes);
+  take_if_stated(row->flops, added.flops);
+  if (row->verified != false) take_if_stated(row->verified, added.verified);
+  if (row->error.empty()) row->error = added.error;
+  for (BenchmarkSample& sample : added.samples) add_sample(*row, std::move(sample));
+}
+
+}  // namespace
+
+Index add_device(Run& run, const Device& device) {
+  const auto known = std::find_if(run.devices.begin(), run.devices.end(), [&](const Device& other) {
+    return other.uuid == device.uuid && (!device.uuid.empty() || (other.id == device.id && other.host == device.host));
+  });
+  if (known == run.devices.end()) {
+    run.devices.push_back(device);
+    return static_cast<Index>(run.devices.size() - 1);
+  }
+  take_if_stated(known->pci_address, device.pci_address);
+  known->attributes.insert(device.attributes.begin(), device.attributes.end());
+  return static_cast<Index>(known - run.devices.begin());
+}
+
+void add_warning(Run& run, const std::string& warning) {
+  if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
+    run.warnings.push_back(warning);
+  }
+}
+
+void add_fragment(Run& run, Run fragment, Index sample) {
+  take_if_stated(run.source, fragment.source);
+  take_if_stated(run.source_version, fragment.source_version);
+  take_if_stated(run.command, fragment.command);
+  take_if_stated(run.commit, fragment.commit);
+  take_if_stated(run.labels, fragment.labels);
+  take_if_stated(run.hosts, fragment.hosts);
+  for (const auto& [key, value] : fragment.settings) run.settings[key] = value;
+  for (const auto& [cause, count] : fragment.loss) run.loss[cause] += count;
+  for (const std::string& warning : fragment.warnings) add_warning(run, warning);
+  run.counters.insert(run.counters.end(), fragment.counters.begin(), fragment.counters.end());
+
+  const Ns shift = fragment.start_unix_ns.value_or(0) - run.start_unix_ns.value_or(0);
+  if (run.samples.size() < fragment.samples.size()) run.samples.resize(fragment.samples.size());
+  for (std::size_t i = 0; i < fragment.samples.size(); ++i) {
+    if (!fragment.samples[i].wall_ns) continue;
+    run.samples[i] = fragment.samples[i];
+    run.samples[i].start_ns += shift;
+  }
+
+  const auto move_device = [&](Index& device) {
+    if (device != kNone) device = add_device(run, fragment.devices.at(device));
+  };
+  for (Benchmark& row : fragment.benchmarks) {
+    std::for_each(row.devices.begin(), row.devices.end(), move_device);
+    for (BenchmarkSample& measured : row.samples) {
+      measured.sample = sample;
+      measured.start_ns += shift;
+      for (WorkTotal& total : measured.work) {
+        move_device(total.work.source_device);
+        move_device(total.work.destination_device);
+      }
+    }
+    add_row(run, std::move(row));
+  }
+}
+
+}  // namespace gpuwork::journal

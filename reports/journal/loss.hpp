@@ -1,0 +1,23 @@
+// The ways in which a capture can lose data: its keys in Run::loss.
+#pragma once
+
+namespace gpuwork::loss {
+
+inline constexpr const char* kCaptureFailed = "capture_failed";          ///< CUPTI could not start or enable a kind.
+inline constexpr const char* kTakenOver = "taken_over";                  ///< Another CUPTI client got the records.
+inline constexpr const char* kCuptiErrors = "cupti_errors";              ///< CUPTI reported an error of its own.
+inline constexpr const char* kDroppedByCupti = "dropped_by_cupti";       ///< It had no buffer for them.
+inline constexpr const char* kDroppedByWriter = "dropped_by_writer";     ///< The disk did not keep up.
+inline constexpr const char* kDroppedRanges = "dropped_ranges";          ///< Too many were open at once.
+inline constexpr const char* kUnfinishedRecords = "unfinished_records";  ///< No end time when capture stopped.
+inline constexpr const char* kInvalidTimes = "invalid_times";            ///< No start, or an end before the start.
+inline constexpr const char* kUnreadableBuffers = "unreadable_buffers";
+inline constexpr const char* kUnlinkedOperations = "unlinked_operations";    ///< In a benchmark, with no launch record.
+inline constexpr const char* kClockSteps = "clock_steps";                    ///< The wall clock jumped during the run.
+inline constexpr const char* kUnfinishedProcesses = "unfinished_processes";  ///< Their files have no end block.
+inline constexpr const char* kWriteFailures = "write_failures";
+inline constexpr const char* kDamagedBlocks = "damaged_blocks";
+inline constexpr const char* kRecorderFaults = "recorder_faults";  ///< The recorder ran out of memory or the like.
+inline constexpr const char* kInterrupted = "interrupted";         ///< Not all processes or repeats were run.
+
+}  // namespace gpuwork::loss

@@ -1,0 +1,122 @@
+#include "reports/journal/read.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "reports/base/error.hpp"
+#include "reports/base/quantity.hpp"
+#include "reports/journal/assembler.hpp"
+#include "reports/journal/fragments.hpp"
+#include "reports/journal/loss.hpp"
+
+namespace gpuwork {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Calls `read` with the file, past its header, and when it was made; not if it ends inside the header.
+void with_blocks(const fs::path& path, auto&& read) {
+  try {
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw InputError(std::strerror(errno));
+    if (const auto created = journal::read_file_header(file)) read(file, *created);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+void account_for_end(Run& run, const fs::path& file, const journal::FileState& state) {
+  const auto lose = [&](const char* cause, std::string_view what) {
+    ++run.loss[cause];
+    const std::string who = state.process == kNone ? file.filename().string()
+                                                   : fmt::format("Process {} ({})", run.processes[state.process].pid,
+                                                                 run.processes[state.process].program);
+    run.warnings.push_back(fmt::format("{} {}: what it did after {} may be missing.", who, what,
+                                       format_duration(static_cast<double>(state.last_time_ns))));
+  };
+  if (file.extension() == journal::kFailedSuffix) {
+    lose(loss::kWriteFailures, "could not write its journal (a full disk or a limit on file size)");
+  } else if (state.blocks == journal::BlocksEnd::damaged) {
+    lose(loss::kDamagedBlocks, "has a damaged block in its journal");
+  } else if (!state.ended && (state.used_cuda || state.blocks == journal::BlocksEnd::cut)) {
+    lose(loss::kUnfinishedProcesses, "did not finish its journal (it crashed, was killed, called _exit or still runs)");
+  } else if (!state.ended && state.process == kNone) {
+    ++run.loss[loss::kInterrupted];
+    journal::add_warning(run, "gpuwork did not see the run to its end; processes that started later are missing.");
+  }
+}
+
+void explain_emptiness(Run& run, bool used_cuda) {
+  if (run.timeline.operations.size() > 0 || !run.benchmarks.empty() || !run.complete()) return;
+  if (!used_cuda) {
+    run.warnings.emplace_back(
+        "The program never used CUDA, or it cleared CUDA_INJECTION64_PATH from its environment before it did.");
+  } else if (!run.timeline.windows.empty()) {
+    run.warnings.emplace_back("No GPU work was launched inside a recording window; check the window's time or range.");
+  } else {
+    run.warnings.emplace_back("The program started CUDA but launched no kernel, copy or memset.");
+  }
+}
+
+void drop_empty_windows(std::vector<Window>& windows) {
+  std::map<Index, int> per_process;
+  for (const Window& window : windows) ++per_process[window.process];
+  std::erase_if(windows, [&](const Window& window) {
+    return window.start_ns == window.end_ns && per_process[window.process]-- > 1;
+  });
+}
+
+}  // namespace
+
+std::vector<fs::path> journal_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(path)) {
+    const fs::path name = file.extension() == journal::kFailedSuffix ? file.stem() : file.filename();
+    if (name.extension() == journal::kFileSuffix && !name.string().starts_with('.')) files.push_back(file);
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+bool is_journal(const fs::path& path) {
+  if (fs::is_directory(path)) return !journal_files(path).empty();
+  std::string start(journal::kMagic.size(), '\0');
+  return fs::is_regular_file(path) && std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start == journal::kMagic;
+}
+
+Run read_journal(const fs::path& path) {
+  std::vector<std::pair<std::int64_t, fs::path>> by_age;
+  for (const fs::path& file : journal_files(path)) {
+    by_age.emplace_back(INT64_MAX, file);
+    with_blocks(file, [&](std::istream&, journal::Time created) { by_age.back().first = created.unix_ns; });
+  }
+  std::sort(by_age.begin(), by_age.end());
+
+  journal::Assembler assembler({by_age.empty() || by_age.front().first == INT64_MAX ? 0 : by_age.front().first});
+  bool used_cuda = false;
+  for (const auto& [created, file] : by_age) {
+    journal::FileState state{.blocks = journal::BlocksEnd::cut};
+    with_blocks(file, [&](std::istream& blocks, journal::Time) { state = assembler.add_file(blocks); });
+    account_for_end(assembler.run(), file, state);
+    used_cuda = used_cuda || state.used_cuda;
+  }
+  Run run = assembler.finish();
+  drop_empty_windows(run.timeline.windows);
+  explain_emptiness(run, used_cuda);
+  return run;
+}
+
+std::string row_running_at_end(const fs::path& file) {
+  std::string row;
+  with_blocks(file, [&](std::istream& blocks, journal::Time created) {
+    row = journal::Assembler(created).add_file(blocks).running_row;
+  });
+  return row;
+}
+
+}  // namespace gpuwork

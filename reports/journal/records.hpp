@@ -1,0 +1,255 @@
+// The records of a journal, and their layout.
+//
+//   file    = magic[8] version:u32 created_unix_ns:i64 block*        (little-endian)
+//   block   = size:u32 crc32:u32 record*                             (the checksum covers the records)
+//   record  = position in `Record`:u8, then its `fields` in order
+//
+// Integers are zigzag varints. A Time or Correlation is the difference from the one before it in the file. A Text is
+// the number of an earlier text, or 0 followed by a size and the bytes of a new one. Journals of every version must
+// stay readable: only append to `Record`, and never change a record's fields.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
+#include "reports/model/types.hpp"
+
+namespace gpuwork::journal {
+
+inline constexpr std::string_view kMagic = "GPUWORKJ";
+inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::size_t kFileHeaderBytes = 20;
+inline constexpr std::size_t kBlockHeaderBytes = 8;
+inline constexpr std::size_t kMaxBlockBytes = 256 << 20;
+
+inline constexpr std::string_view kFileSuffix = ".gwj";
+/// Added to the name of a file that could not be written any further, which is all that a full disk allows.
+inline constexpr std::string_view kFailedSuffix = ".failed";
+
+/// On the wall clock, which is also CUPTI's.
+struct Time {
+  std::int64_t unix_ns = 0;
+};
+
+inline Time now() { return {std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()}; }
+
+/// Links GPU work to its API call; 0 is none. CUPTI's ids have 32 bits: the decoder counts on where they wrap.
+struct Correlation {
+  std::int64_t id = 0;
+};
+
+/// Does not own its bytes. The decoder gives equal texts mostly equal numbers, from 1, for readers to cache by.
+struct Text {
+  std::string_view view;
+  std::uint32_t number = 0;
+};
+
+/// Where and when a GPU operation ran. The ids are CUDA's, within the process.
+struct Place {
+  Time start;
+  Ns duration_ns = 0;
+  std::int64_t device = 0, context = 0, stream = 0;
+  Correlation launch;
+  bool in_graph = false;
+  static void fields(auto& r, auto& io) {
+    io(r.start, r.duration_ns, r.device, r.context, r.stream, r.launch, r.in_graph);
+  }
+};
+
+struct Kernel {
+  Place place;
+  Text name;  ///< Mangled.
+  std::array<std::int64_t, 3> grid{}, block{};
+  std::int64_t registers = 0, shared_bytes = 0, local_bytes = 0;
+  static void fields(auto& r, auto& io) {
+    Place::fields(r.place, io);
+    io(r.name, r.grid[0], r.grid[1], r.grid[2], r.block[0], r.block[1], r.block[2], r.registers, r.shared_bytes,
+       r.local_bytes);
+  }
+};
+
+struct Copy {
+  Place place;
+  CopyKind kind = CopyKind::unknown;
+  MemoryKind source = MemoryKind::unknown, destination = MemoryKind::unknown;
+  std::int64_t bytes = 0, copies = 1, source_device = kNone, destination_device = kNone;
+  static void fields(auto& r, auto& io) {
+    Place::fields(r.place, io);
+    io(r.kind, r.source, r.destination, r.bytes, r.copies, r.source_device, r.destination_device);
+  }
+};
+
+struct Memset {
+  Place place;
+  MemoryKind target = MemoryKind::unknown;
+  std::int64_t bytes = 0;
+  static void fields(auto& r, auto& io) {
+    Place::fields(r.place, io);
+    io(r.target, r.bytes);
+  }
+};
+
+struct Graph {
+  Place place;
+  static void fields(auto& r, auto& io) { Place::fields(r.place, io); }
+};
+
+struct Call {
+  Time start;
+  Ns duration_ns = 0;
+  Correlation correlation;
+  Text name;
+  std::int64_t thread = 0, result = 0;
+  static void fields(auto& r, auto& io) { io(r.start, r.duration_ns, r.correlation, r.name, r.thread, r.result); }
+};
+
+/// Apart from its end, so that a crash keeps the ranges that were open. A mark has no end.
+struct RangeStart {
+  Time time;
+  std::int64_t id = 0, thread = 0;
+  Text name, domain;
+  RangeScope scope = RangeScope::thread;
+  static void fields(auto& r, auto& io) { io(r.time, r.id, r.thread, r.name, r.domain, r.scope); }
+};
+
+struct RangeEnd {
+  Time time;
+  std::int64_t id = 0;
+  static void fields(auto& r, auto& io) { io(r.time, r.id); }
+};
+
+/// Unlike CUPTI's activity records, this and Wait are in the program's order: a wait is for the event's latest record.
+struct EventRecord {
+  Correlation call;
+  std::int64_t context = 0, stream = kNone, event = 0;  ///< Context 0 is not known.
+  static void fields(auto& r, auto& io) { io(r.call, r.context, r.stream, r.event); }
+};
+
+struct Wait {
+  Correlation call;
+  WaitKind kind = WaitKind::host_on_device;
+  std::int64_t context = 0, stream = kNone, event = 0;
+  static void fields(auto& r, auto& io) { io(r.call, r.kind, r.context, r.stream, r.event); }
+};
+
+struct Allocation {
+  Time time;
+  Correlation call;
+  bool released = false;
+  MemoryKind memory = MemoryKind::unknown;
+  std::int64_t address = 0, bytes = 0, device = 0, context = 0;
+  static void fields(auto& r, auto& io) {
+    io(r.time, r.call, r.released, r.memory, r.address, r.bytes, r.device, r.context);
+  }
+};
+
+struct Overhead {
+  Time start;
+  Ns duration_ns = 0;
+  Text name;
+  std::int64_t thread = kNone;
+  static void fields(auto& r, auto& io) { io(r.start, r.duration_ns, r.name, r.thread); }
+};
+
+struct Context {
+  Time time;
+  std::int64_t id = 0, device = 0;
+  bool destroyed = false;
+  static void fields(auto& r, auto& io) { io(r.time, r.id, r.device, r.destroyed); }
+};
+
+struct Gpu {
+  std::int64_t id = 0;
+  Text name, uuid, compute_capability;
+  static void fields(auto& r, auto& io) { io(r.id, r.name, r.uuid, r.compute_capability); }
+};
+
+struct GpuAttribute {
+  std::int64_t id = 0;
+  Text key;
+  std::int64_t value = 0;
+  static void fields(auto& r, auto& io) { io(r.id, r.key, r.value); }
+};
+
+/// The first record of a measured process. The file of the process that supervises the run has none.
+struct ProcessStart {
+  std::int64_t pid = 0, sample = 0;
+  Text host, program;
+  static void fields(auto& r, auto& io) { io(r.pid, r.sample, r.host, r.program); }
+};
+
+/// A later one replaces an earlier one.
+struct ThreadState {
+  std::int64_t id = 0;
+  Text name;
+  Ns cpu_ns = 0;
+  static void fields(auto& r, auto& io) { io(r.id, r.name, r.cpu_ns); }
+};
+
+struct Version {
+  Text library, version;
+  static void fields(auto& r, auto& io) { io(r.library, r.version); }
+};
+
+struct Variable {
+  Text name, value;
+  static void fields(auto& r, auto& io) { io(r.name, r.value); }
+};
+
+/// The process has begun to use CUDA. Until then, a missing end loses no GPU work.
+struct CudaStart {
+  static void fields(auto& /*r*/, auto& /*io*/) {}
+};
+
+/// Written only by a process that is not traced throughout; its first says whether it starts inside a window.
+struct WindowEdge {
+  Time time;
+  bool open = false;
+  static void fields(auto& r, auto& io) { io(r.time, r.open); }
+};
+
+struct Loss {
+  Text cause;  ///< One of `loss`.
+  std::int64_t count = 1;
+  static void fields(auto& r, auto& io) { io(r.cause, r.count); }
+};
+
+struct Warning {
+  Text text;
+  static void fields(auto& r, auto& io) { io(r.text); }
+};
+
+/// A part of the run that is not timeline, in the form of reports/model/document.hpp.
+struct Document {
+  Text json;
+  static void fields(auto& r, auto& io) { io(r.json); }
+};
+
+/// The benchmark that the process is in from here on; empty for none.
+struct RunningRow {
+  Text name;
+  static void fields(auto& r, auto& io) { io(r.name); }
+};
+
+struct End {
+  Time time;
+  static void fields(auto& r, auto& io) { io(r.time); }
+};
+
+using Record = std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation,
+                            Overhead, Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable,
+                            CudaStart, WindowEdge, Loss, Warning, Document, RunningRow, End>;
+
+/// Takes records from any thread. It must copy their texts before it returns.
+class Sink {
+ public:
+  virtual void write(const Record& record) = 0;
+
+ protected:
+  ~Sink() = default;
+};
+
+}  // namespace gpuwork::journal

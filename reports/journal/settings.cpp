@@ -1,0 +1,43 @@
+#include "reports/journal/settings.hpp"
+
+#include <iomanip>
+#include <sstream>
+
+namespace gpuwork::journal {
+namespace {
+
+void each_setting(auto& settings, auto&& visit) {
+  visit("sample", settings.sample);
+  visit("benchmarks_lead", settings.benchmarks_lead);
+  visit("api", std::quoted(settings.api));
+  visit("graphs", std::quoted(settings.graphs));
+  visit("unified_memory", std::quoted(settings.unified_memory));
+  visit("opens_unix_ns", settings.opens_unix_ns);
+  visit("duration_ns", settings.duration_ns);
+  visit("period_ns", settings.period_ns);
+  visit("profiler_api", settings.profiler_api);
+  visit("range", std::quoted(settings.range));
+}
+
+}  // namespace
+
+std::string encode_settings(const CaptureSettings& settings) {
+  std::ostringstream text;
+  each_setting(settings, [&](const char* key, const auto& value) { text << key << ' ' << value << ' '; });
+  return text.str();
+}
+
+CaptureSettings decode_settings(std::string_view text) {
+  CaptureSettings settings;
+  std::istringstream input{std::string(text)};
+  for (std::string key; input >> key;) {
+    bool known = false;
+    each_setting(settings, [&](const char* name, auto&& value) {
+      if (key == name) known = static_cast<bool>(input >> value);
+    });
+    if (!known) input >> std::quoted(key);
+  }
+  return settings;
+}
+
+}  // namespace gpuwork::journal

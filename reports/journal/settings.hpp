@@ -1,0 +1,43 @@
+// What the supervising process tells a measured one, through its environment.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "reports/model/types.hpp"
+
+namespace gpuwork::journal {
+
+/// The journal's folder. Without it nothing is written.
+inline constexpr const char* kFolderVariable = "GPUWORK_JOURNAL";
+/// An encoded CaptureSettings.
+inline constexpr const char* kSettingsVariable = "GPUWORK_CAPTURE";
+/// Flags for a benchmark program, one a line, so that they pass through any wrapper script.
+inline constexpr const char* kFlagsVariable = "GPUWORK_FLAGS";
+
+struct CaptureSettings {
+  std::int64_t sample = 0;
+  /// A benchmark program may then turn tracing on and off, and keeps only the iterations that it picks.
+  bool benchmarks_lead = true;
+  std::string api = "launch";           ///< "none", "launch" or "all"
+  std::string graphs = "node";          ///< "node" or "graph"
+  std::string unified_memory = "auto";  ///< "auto", "on" or "off"
+
+  // Tracing is on while all of the following allow it.
+  std::int64_t opens_unix_ns = 0;  ///< The same for all processes of a run.
+  Ns duration_ns = 0;              ///< 0 is to the end.
+  Ns period_ns = 0;                ///< 0 is one window.
+  bool profiler_api = false;       ///< Between cudaProfilerStart and cudaProfilerStop.
+  std::string range;               ///< While an NVTX range of this name, or "name@domain", is open.
+
+  [[nodiscard]] bool windowed() const { return opens_unix_ns != 0 || profiler_api || !range.empty(); }
+  bool operator==(const CaptureSettings&) const = default;
+};
+
+std::string encode_settings(const CaptureSettings& settings);
+
+/// Keys that are unknown or missing are passed over, so that parts of different releases work together.
+CaptureSettings decode_settings(std::string_view text);
+
+}  // namespace gpuwork::journal
