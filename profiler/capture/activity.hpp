@@ -1,0 +1,39 @@
+// Turns CUPTI's activity records into journal records.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "profiler/capture/api_names.hpp"
+#include "reports/journal/records.hpp"
+
+namespace gpuwork::capture {
+
+class ActivityDecoder {
+ public:
+  ActivityDecoder(const Cupti& cupti, journal::Sink& sink);
+
+  /// Any thread may call it. Records without valid times become a Loss. It frees what CUPTI leaves to its caller.
+  void decode(std::span<std::uint8_t> buffer);
+
+  [[nodiscard]] const ApiNames& runtime_api() const { return runtime_api_; }
+  [[nodiscard]] const ApiNames& driver_api() const { return driver_api_; }
+  /// How many device records have arrived, repeated ones included.
+  [[nodiscard]] std::int64_t device_records() const { return device_records_; }
+
+ private:
+  void decode_record(const CUpti_Activity& record);
+  bool has_valid_times(std::uint64_t start, std::uint64_t end);
+  void add_call(const CUpti_ActivityAPI& call);
+  void add_migration(const CUpti_ActivityUnifiedMemoryCounter3& counter);
+  void add_overhead(const CUpti_ActivityOverhead3& overhead);
+  void add_device(const CUpti_ActivityDevice5& device);
+
+  const Cupti& cupti_;
+  journal::Sink& sink_;
+  ApiNames runtime_api_, driver_api_;
+  std::atomic<std::int64_t> device_records_{0};
+  std::atomic<std::uint64_t> described_devices_{0};  // A bit for each id.
+};
+
+}  // namespace gpuwork::capture

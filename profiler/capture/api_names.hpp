@@ -1,0 +1,35 @@
+// The names of CUDA's API functions, and which of them `--api launch` records.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "profiler/capture/cupti.hpp"
+
+namespace gpuwork::capture {
+
+/// One API, as the loaded CUPTI knows it, which may be newer than the headers.
+class ApiNames {
+ public:
+  ApiNames(const Cupti& cupti, CUpti_CallbackDomain domain);
+
+  /// "cudaLaunchKernel" for cudaLaunchKernel_ptsz_v7000; empty for an unknown id.
+  [[nodiscard]] std::string_view name(CUpti_CallbackId id) const;
+  /// Whether stream 0 means the thread's own default stream in that call.
+  [[nodiscard]] bool per_thread_stream(CUpti_CallbackId id) const { return entries_.at(id).per_thread_stream; }
+
+  /// The ids of the functions whose names `accepts`.
+  [[nodiscard]] std::vector<CUpti_CallbackId> select(bool (*accepts)(std::string_view)) const;
+
+ private:
+  struct Entry {
+    std::string name;
+    bool per_thread_stream = false;
+  };
+  std::vector<Entry> entries_;
+};
+
+/// Launches, copies, memsets, waits, event records and allocations: the calls that start, order or block GPU work.
+bool is_launch_call(std::string_view name);
+
+}  // namespace gpuwork::capture

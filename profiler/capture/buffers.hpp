@@ -1,0 +1,47 @@
+// Lends CUPTI its activity buffers, within a bound.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <span>
+
+namespace gpuwork::capture {
+
+/// CUPTI holds a buffer back while one record in it is unfinished, so a buffer's size is what a crash can hide: 64 KiB
+/// are about 250 launches. A program that launches slowly gets smaller ones still.
+class Buffers {
+ public:
+  static constexpr std::size_t kSmallBytes = 8 << 10;
+  static constexpr std::size_t kLargeBytes = 64 << 10;
+  static constexpr std::size_t kLimitBytes = 256 << 20;
+
+  /// Zeroed and aligned. Empty beyond the bound: CUPTI then drops records and counts them.
+  std::span<std::uint8_t> lend() {
+    ++requests_;
+    const std::size_t size = returned_lately_ + returned_before_ >= 2 * kLargeBytes ? kLargeBytes : kSmallBytes;
+    auto* memory = lent_bytes_ < kLimitBytes ? static_cast<std::uint8_t*>(std::calloc(1, size)) : nullptr;
+    if (memory == nullptr) return {};
+    lent_bytes_ += size;
+    return {memory, size};
+  }
+
+  void take_back(std::span<std::uint8_t> buffer, std::size_t used_bytes) {
+    if (buffer.data() == nullptr) return;
+    lent_bytes_ -= buffer.size();
+    returned_lately_ += used_bytes;
+    std::free(buffer.data());
+  }
+
+  /// Starts the next period over which the rate of records is judged.
+  void next_period() { returned_before_ = returned_lately_.exchange(0); }
+
+  [[nodiscard]] bool any_lent() const { return lent_bytes_ != 0; }
+  [[nodiscard]] std::int64_t requests() const { return requests_; }
+
+ private:
+  std::atomic<std::size_t> lent_bytes_{0}, returned_lately_{0}, returned_before_{0};
+  std::atomic<std::int64_t> requests_{0};
+};
+
+}  // namespace gpuwork::capture

@@ -1,0 +1,198 @@
+#include "profiler/capture/capture.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "profiler/capture/guard.hpp"
+#include "profiler/capture/nvtx.hpp"
+#include "profiler/capture/window.hpp"
+#include "reports/journal/loss.hpp"
+
+namespace gpuwork::capture {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::nanoseconds kFlushPeriod = 100ms;
+/// How long the program is kept waiting for work that is still running at its exit, and for a disk that stalls.
+constexpr std::chrono::nanoseconds kGpuPatience = 500ms;
+constexpr std::chrono::milliseconds kDiskPatience = 10s;
+constexpr Ns kLeastClockStepNs = 1'000'000;
+constexpr std::int64_t kMostTurnsBetweenFacts = 100;
+
+Ns steady_ns() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+}  // namespace
+
+Capture::Capture(CaptureSetup setup)
+    : setup_(std::move(setup)), journal_(setup_.journal_folder, host_name() + "-" + std::to_string(getpid())) {
+  facts_.write_identity(setup_.settings.sample);
+  update_window();
+  background_.emplace([this](bool waited_for) { return background_turn(waited_for); });
+}
+
+const char* Capture::attach() noexcept {
+  // CUPTI may start the driver, which calls the injection's entry point on this thread.
+  thread_local bool attaching = false;
+  if (std::exchange(attaching, true)) return nullptr;
+  guarded([&] { std::call_once(attach_once_, [&] { start_tracer(); }); });
+  attaching = false;
+  if (attached_) return nullptr;
+  return failure_.empty() ? "the recorder ran out of memory" : failure_.c_str();
+}
+
+void Capture::start_tracer() {
+  journal_.write(journal::CudaStart{});
+  try {
+    const Cupti cupti = setup_.load();
+    journal_.write(journal::Version{{"cupti"}, {cupti_version(cupti)}});
+    const auto on_profiler_api = [this](bool started) {
+      profiler_started_ = started;
+      update_window();
+    };
+    tracer_.emplace(cupti, setup_.settings, router_, TracerEvents{on_profiler_api, setup_.thread_seen});
+    if (!led_) tracer_->follow_allocations(true);
+    attached_ = true;
+    update_window();
+    setup_.attached();
+  } catch (const CuptiError& error) {
+    failure_ = error.what();
+    journal_.write(journal::Loss{{loss::kCaptureFailed}});
+    journal_.write(journal::Warning{{"Capture could not start: " + failure_ + "."}});
+  }
+  // A process that dies before the first timed flush must still leave a file that says so.
+  save();
+}
+
+bool Capture::serve_nvtx(const void* (*get_export_table)(std::uint32_t)) noexcept {
+  return install_nvtx(get_export_table);
+}
+
+bool Capture::lead() noexcept {
+  if (!setup_.settings.benchmarks_lead) return false;
+  guarded([&] {
+    const std::lock_guard lock(window_mutex_);
+    led_ = true;
+    router_.leave_timeline_to_benchmarks();
+    ranges_.set_writing(false);
+    if (attached_) {
+      tracer_->set_tracing(std::nullopt);
+      tracer_->follow_allocations(false);
+    }
+  });
+  return true;
+}
+
+void Capture::begin_trace(KernelTracing kernels, journal::Sink& tap) noexcept {
+  if (!attached_) return;
+  guarded([&] {
+    tracer_->flush();  // The tap gets nothing of what went before.
+    router_.set_tap(&tap);
+    if (led_) tracer_->set_tracing(kernels);
+  });
+}
+
+void Capture::end_trace() noexcept {
+  if (!attached_) return;
+  guarded([&] {
+    if (led_) tracer_->set_tracing(std::nullopt);
+    const std::lock_guard lock(tick_mutex_);
+    tracer_->flush_all();
+  });
+  router_.set_tap(nullptr);
+}
+
+void Capture::keep(const journal::Record& record) noexcept {
+  guarded([&] { journal_.write(record); });
+}
+
+void Capture::save() noexcept {
+  guarded([&] { background_->run_now(kDiskPatience); });
+}
+
+std::int64_t Capture::start_range(std::string_view name, std::string_view domain, RangeScope scope) {
+  setup_.thread_seen();
+  const OpenRanges::Started started = ranges_.start(name, domain, scope, gettid());
+  if (started.is_trigger) update_window();
+  return started.id;
+}
+
+void Capture::end_range(std::int64_t id) {
+  if (ranges_.end(id)) update_window();
+}
+
+const std::string* Capture::lasting_text(std::string text) {
+  const std::lock_guard lock(texts_mutex_);
+  return &*lasting_texts_.insert(std::move(text)).first;
+}
+
+void Capture::update_window() {
+  const std::lock_guard lock(window_mutex_);
+  if (led_ || finishing_) return;
+  const journal::CaptureSettings& settings = setup_.settings;
+  const bool open = clock_window(settings, journal::now().unix_ns).open &&
+                    (!settings.profiler_api || profiler_started_) &&
+                    (settings.range.empty() || ranges_.trigger_is_open());
+  if (attached_) tracer_->set_tracing(open ? std::optional(KernelTracing::concurrent) : std::nullopt);
+  if (std::exchange(window_open_, open) == open) return;
+  ranges_.set_writing(open);
+  if (settings.windowed()) journal_.write(journal::WindowEdge{journal::now(), open});
+}
+
+std::chrono::nanoseconds Capture::background_turn(bool waited_for) {
+  if (ended_) return 1h;
+  ended_ = ending_;
+  // Facts need the loader's lock, which a program that waits in `start_tracer` may hold.
+  if (attached_ && !waited_for && !led_ && ++turns_ >= next_facts_turn_) {
+    write_facts();
+    next_facts_turn_ += std::min(turns_, kMostTurnsBetweenFacts);
+  }
+  if (setup_.settings.opens_unix_ns != 0) update_window();
+  if (attached_ && !led_) {
+    const std::lock_guard lock(tick_mutex_);
+    tracer_->tick();
+  }
+  watch_clock();
+  if (const auto faults = swallowed_faults.exchange(0)) journal_.write(journal::Loss{{loss::kRecorderFaults}, faults});
+  if (ended_) journal_.write(journal::End{journal::now()});
+  if (const int error = journal_.flush(); error != 0 && !std::exchange(write_failed_, true)) {
+    std::fprintf(stderr, "gpuwork: process %d cannot write to %s (%s); the program goes on unrecorded\n", getpid(),
+                 setup_.journal_folder.c_str(), std::strerror(error));
+  }
+  if (led_) return 1h;  // Benchmarks save when they are between rows.
+  const std::int64_t now = journal::now().unix_ns;
+  return std::min(kFlushPeriod, std::chrono::nanoseconds(clock_window(setup_.settings, now).changes_unix_ns - now));
+}
+
+void Capture::watch_clock() {
+  const Ns before = steady_ns();
+  const Ns offset = journal::now().unix_ns - before;
+  if (steady_ns() - before > kLeastClockStepNs / 10) return;  // Preempted in between.
+  const Ns step = offset - std::exchange(clock_offset_ns_, offset).value_or(offset);
+  if (std::abs(step) < kLeastClockStepNs) return;
+  journal_.write(journal::Loss{{loss::kClockSteps}});
+  journal_.write(journal::Warning{{"The wall clock was set during the run, so times across that moment are wrong."}});
+}
+
+void Capture::write_facts() {
+  const std::lock_guard lock(facts_mutex_);
+  facts_.write_library_versions();
+  facts_.write_threads();
+}
+
+void Capture::finish() {
+  if (finishing_.exchange(true)) return;
+  if (attached_) {
+    const std::unique_lock lock(tick_mutex_, kDiskPatience);
+    if (lock) tracer_->stop(kGpuPatience.count());
+    if (!lock) journal_.write(journal::Loss{{loss::kRecorderFaults}});
+  }
+  write_facts();
+  ending_ = true;
+  save();
+}
+
+}  // namespace gpuwork::capture

@@ -1,0 +1,81 @@
+// The capture of one process: its tracer, ranges, windows and journal, from first use to exit.
+#pragma once
+
+#include <set>
+
+#include "profiler/capture/background.hpp"
+#include "profiler/capture/process_facts.hpp"
+#include "profiler/capture/ranges.hpp"
+#include "profiler/capture/router.hpp"
+#include "profiler/capture/tracer.hpp"
+
+namespace gpuwork::capture {
+
+struct CaptureSetup {
+  std::string journal_folder;  ///< Empty for none.
+  journal::CaptureSettings settings;
+  std::function<Cupti()> load = load_cupti;
+  /// Called on each of the program's threads that does something, perhaps often.
+  std::function<void()> thread_seen = [] {};
+  /// Called once, when CUPTI has started.
+  std::function<void()> attached = [] {};
+};
+
+/// Lock order: `window_mutex_`, then the tracer's or the ranges', then the journal's.
+class Capture final : public CaptureControl {
+ public:
+  explicit Capture(CaptureSetup setup);
+
+  const char* attach() noexcept override;
+  bool serve_nvtx(const void* (*get_export_table)(std::uint32_t)) noexcept override;
+  bool lead() noexcept override;
+  void begin_trace(KernelTracing kernels, journal::Sink& tap) noexcept override;
+  void end_trace() noexcept override;
+  void keep(const journal::Record& record) noexcept override;
+  void save() noexcept override;
+
+  std::int64_t start_range(std::string_view name, std::string_view domain, RangeScope scope);
+  void end_range(std::int64_t id);
+  void name_thread(std::int64_t id, std::string name) { facts_.name_thread(id, std::move(name)); }
+  void thread_ends(std::int64_t id) { facts_.write_thread(id); }
+  /// One copy of the text, for as long as the capture lives.
+  const std::string* lasting_text(std::string text);
+
+  /// Ends the journal. Other threads may go on calling; what they do is not recorded.
+  void finish();
+
+ private:
+  void start_tracer();
+  void update_window();
+  std::chrono::nanoseconds background_turn(bool waited_for);
+  void watch_clock();
+  void write_facts();
+
+  const CaptureSetup setup_;
+  OptionalJournal journal_;
+  Router router_{journal_};
+  ProcessFacts facts_{journal_};
+  OpenRanges ranges_{journal_, setup_.settings.range};
+
+  std::once_flag attach_once_;
+  std::string failure_;
+  std::optional<Tracer> tracer_;
+  std::atomic<bool> attached_{false}, led_{false}, finishing_{false}, ending_{false};
+
+  std::mutex window_mutex_;
+  std::optional<bool> window_open_;
+  std::atomic<bool> profiler_started_{false};
+
+  std::mutex facts_mutex_;
+  std::mutex texts_mutex_;
+  std::set<std::string> lasting_texts_;
+
+  std::timed_mutex tick_mutex_;  // Keeps the timer's flush apart from the last one.
+  // The background thread's own:
+  bool ended_ = false, write_failed_ = false;
+  std::optional<Ns> clock_offset_ns_;
+  std::int64_t turns_ = 0, next_facts_turn_ = 5;
+  std::optional<Background> background_;  // Last, so that it stops first.
+};
+
+}  // namespace gpuwork::capture

@@ -1,0 +1,273 @@
+#include "profiler/capture/tracer.hpp"
+
+#include <array>
+#include <thread>
+#include <utility>
+
+#include "profiler/capture/guard.hpp"
+#include "profiler/capture/waits.hpp"
+#include "reports/journal/loss.hpp"
+
+namespace gpuwork::capture {
+namespace {
+
+std::atomic<Tracer*> active_tracer{nullptr};
+
+constexpr int kQuietTicksPerCheck = 10;
+
+CUpti_ActivityKind kernel_kind(KernelTracing kernels) {
+  return kernels == KernelTracing::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+}
+
+}  // namespace
+
+Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::Sink& sink, TracerEvents events)
+    : cupti_(cupti),
+      settings_(std::move(settings)),
+      sink_(sink),
+      events_(std::move(events)),
+      decoder_(cupti_, sink),
+      runtime_launches_(decoder_.runtime_api().select(is_launch_call)),
+      driver_launches_(decoder_.driver_api().select(is_launch_call)),
+      waits_(decoder_.driver_api().select(is_wait_or_event_call)) {
+  // First, because registering buffer callbacks would take the records from a tool that is already here.
+  subscribe();
+  check(cupti_, cupti_.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
+  std::uint8_t zeroed = 1;
+  std::size_t size = sizeof zeroed;
+  check(cupti_, cupti_.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
+        "cuptiActivitySetAttribute");
+  check(cupti_, cupti_.ActivityRegisterCallbacks(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
+  check(cupti_, cupti_.EnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_STATE), "cuptiEnableDomain");
+  const auto follow = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+    check(cupti_, cupti_.EnableCallback(1, subscriber_, domain, id), "cuptiEnableCallback");
+  };
+  follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
+  follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  if (settings_.unified_memory == "auto") follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged);
+  if (settings_.unified_memory == "on") {
+    follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain);
+    follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged);
+  }
+  if (settings_.profiler_api) {
+    follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+  }
+  active_tracer = this;
+  switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
+}
+
+Tracer::~Tracer() { active_tracer = nullptr; }
+
+void Tracer::subscribe() {
+  std::array<char, 128> holder{};
+#if CUPTI_API_VERSION >= 130000
+  CUpti_SubscriberParams params{CUpti_SubscriberParams_STRUCT_SIZE, "gpuwork", holder.data(), holder.size() - 1};
+  const CUptiResult result = cupti_.Subscribe_v2(&subscriber_, on_callback, nullptr, &params);
+#else
+  const CUptiResult result = cupti_.Subscribe(&subscriber_, on_callback, nullptr);
+#endif
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    throw CuptiError(std::string("another CUPTI client holds this process (") +
+                     (holder[0] != '\0' ? holder.data() : "such as Nsight or torch.profiler") + "); run without it");
+  }
+  check(cupti_, result, "cuptiSubscribe");
+}
+
+void Tracer::set_tracing(std::optional<KernelTracing> kernels) {
+  const std::lock_guard lock(switch_mutex_);
+  if (out_of_service_ || kernels == tracing_) return;
+  const auto switch_work = [&](KernelTracing kind, bool on) {
+    switch_kind(kernel_kind(kind), on);
+    for (const CUpti_ActivityKind other : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                           CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+      switch_kind(other, on);
+    }
+    if (settings_.graphs == "graph") switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
+  };
+  // Calls are on first and off last, so that work at a window's edge has its launch.
+  if (!tracing_) switch_calls(true);
+  if (tracing_) switch_work(*tracing_, false);
+  if (kernels) switch_work(*kernels, true);
+  if (!kernels) switch_calls(false);
+  tracing_ = kernels;
+  switch_migrations();
+}
+
+void Tracer::follow_allocations(bool on) {
+  if (!out_of_service_) switch_kind(CUPTI_ACTIVITY_KIND_MEMORY2, on);
+}
+
+void Tracer::switch_kind(CUpti_ActivityKind kind, bool on) {
+  const CUptiResult result = on ? cupti_.ActivityEnable(kind) : cupti_.ActivityDisable(kind);
+  try {
+    if (on) check(cupti_, result, "cuptiActivityEnable");
+  } catch (const CuptiError& error) {
+    sink_.write(journal::Loss{{loss::kCaptureFailed}});
+    sink_.write(journal::Warning{{std::string("Capture could not start: ") + error.what() + "."}});
+  }
+}
+
+void Tracer::switch_calls(bool on) {
+  if (settings_.api == "none") return;
+  const std::uint8_t flag = on ? 1 : 0;
+  if (settings_.api == "all") {
+    switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
+    switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
+  } else {
+    for (const CUpti_CallbackId id : runtime_launches_) cupti_.ActivityEnableRuntimeApi(id, flag);
+    for (const CUpti_CallbackId id : driver_launches_) cupti_.ActivityEnableDriverApi(id, flag);
+  }
+  for (const CUpti_CallbackId id : waits_) cupti_.EnableCallback(flag, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+}
+
+void Tracer::switch_migrations() {
+  const bool on = migrations_usable_ && tracing_;
+  if (on != migrations_on_) switch_kind(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, migrations_on_ = on);
+}
+
+// The counters can be set up only after cuInit, and most programs never need them.
+void Tracer::want_migrations() {
+  const std::lock_guard lock(switch_mutex_);
+  if (std::exchange(migrations_wanted_, true)) return;
+  const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
+    return CUpti_ActivityUnifiedMemoryCounterConfig{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+                                                    kind, 0, 1};
+  };
+  std::array counters{counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD),
+                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH),
+                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD)};
+  try {
+    check(cupti_, cupti_.ActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size()),
+          "cuptiActivityConfigureUnifiedMemoryCounter");
+    migrations_usable_ = true;
+    switch_migrations();
+  } catch (const CuptiError& error) {
+    sink_.write(journal::Loss{{loss::kCuptiErrors}});
+    sink_.write(journal::Warning{{std::string("Unified-memory migrations are missing: ") + error.what() +
+                                  ". --unified-memory off leaves them out on purpose."}});
+  }
+}
+
+void Tracer::flush() { deliver(0); }
+
+void Tracer::flush_all() { deliver(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
+
+void Tracer::deliver(std::uint32_t flags) {
+  if (out_of_service_) return;
+  if (cupti_.ActivityFlushAll(flags) != CUPTI_SUCCESS && flags != 0) sink_.write(journal::Loss{{loss::kCuptiErrors}});
+  std::size_t dropped = 0;
+  if (cupti_.ActivityGetNumDroppedRecords(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
+    sink_.write(journal::Loss{{loss::kDroppedByCupti}, static_cast<std::int64_t>(dropped)});
+  }
+}
+
+void Tracer::tick() {
+  if (!had_context_) return;  // cuInit may still be under way.
+  flush();
+  buffers_.next_period();
+  const bool quiet = std::exchange(requests_at_last_tick_, buffers_.requests()) == buffers_.requests();
+  quiet_ticks_ = quiet ? quiet_ticks_ + 1 : 0;
+  // A buffer that is still lent could be holding the answer back.
+  if (quiet_ticks_ >= kQuietTicksPerCheck && !buffers_.any_lent()) check_for_takeover(0);
+}
+
+// Any client may replace the buffer callbacks, and CUPTI tells nobody. So ask for records that must come.
+void Tracer::check_for_takeover(std::uint32_t flush_flags) {
+  if (out_of_service_ || !had_context_) return;
+  const auto signs_of_life = [&] { return buffers_.requests() + decoder_.device_records(); };
+  const std::int64_t before = signs_of_life();
+  cupti_.ActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE);
+  deliver(flush_flags);
+  if (signs_of_life() != before || out_of_service_.exchange(true)) return;
+  sink_.write(journal::Loss{{loss::kTakenOver}});
+  sink_.write(journal::Warning{
+      {"Another CUPTI client in the program, such as torch.profiler, took over the records; turn it off."}});
+}
+
+void Tracer::stop(Ns patience_ns) {
+  // Synchronising could hang a program that leaves a kernel running, so wait only for a while.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::nanoseconds(patience_ns);
+  set_tracing(std::nullopt);
+  flush();
+  while (buffers_.any_lent() && !out_of_service_ && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    flush();
+  }
+  follow_allocations(false);
+  flush_all();
+  check_for_takeover(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  out_of_service_ = true;
+}
+
+void CUPTIAPI Tracer::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
+  std::span<std::uint8_t> lent;
+  if (Tracer* tracer = active_tracer) {
+    guarded([&] {
+      lent = tracer->buffers_.lend();
+      tracer->events_.thread_seen();
+    });
+  }
+  *buffer = lent.data();
+  *size = lent.size();
+  *max_records = 0;
+}
+
+// Decoded here and now, because the names that records point to may not last.
+void CUPTIAPI Tracer::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                                  std::size_t size, std::size_t used) {
+  if (Tracer* tracer = active_tracer) {
+    guarded([&] { tracer->decoder_.decode({buffer, used}); });
+    tracer->buffers_.take_back({buffer, size}, used);
+  }
+}
+
+void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  Tracer* tracer = active_tracer;
+  if (tracer == nullptr || tracer->out_of_service_) return;
+  guarded([&] {
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) tracer->on_driver_call(id, *static_cast<const CUpti_CallbackData*>(data));
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) tracer->on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    if (domain == CUPTI_CB_DOMAIN_STATE) tracer->on_state(id, *static_cast<const CUpti_StateData*>(data));
+  });
+}
+
+void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  if (call.callbackSite != CUPTI_API_ENTER) return;
+  switch (id) {
+    case CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain:
+    case CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged:
+      return want_migrations();
+    case CUPTI_DRIVER_TRACE_CBID_cuProfilerStart:
+    case CUPTI_DRIVER_TRACE_CBID_cuProfilerStop:
+      return events_.profiler_api(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    default:
+      if (is_wait_or_event_call(decoder_.driver_api().name(id))) {
+        sink_.write(describe_wait(cupti_, decoder_.driver_api(), id, call));
+      }
+  }
+}
+
+void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  const bool destroyed = id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
+  if (!destroyed && id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return;
+  had_context_ = true;
+  std::uint32_t context = 0;
+  std::uint32_t device = 0;
+  if (cupti_.GetContextId(resource.context, &context) == CUPTI_SUCCESS &&
+      cupti_.GetDeviceId(resource.context, &device) == CUPTI_SUCCESS) {
+    sink_.write(journal::Context{journal::now(), context, device, destroyed});
+  }
+}
+
+void Tracer::on_state(CUpti_CallbackId id, const CUpti_StateData& state) {
+  const bool fatal = id == CUPTI_CBID_STATE_FATAL_ERROR;
+  if (fatal) out_of_service_ = true;
+  if (id != CUPTI_CBID_STATE_WARNING) sink_.write(journal::Loss{{loss::kCuptiErrors}});
+  const char* message = state.notification.message;
+  sink_.write(journal::Warning{{std::string(fatal ? "CUPTI shut itself down: " : "CUPTI reports: ") +
+                                (message != nullptr ? message : "no message") + " (code " +
+                                std::to_string(state.notification.result) + ")."}});
+}
+
+}  // namespace gpuwork::capture

@@ -1,0 +1,83 @@
+// Drives CUPTI: what is enabled, its callbacks, flushing and shutdown.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#include "profiler/capture/activity.hpp"
+#include "profiler/capture/buffers.hpp"
+#include "profiler/capture/control.hpp"
+#include "reports/journal/settings.hpp"
+
+namespace gpuwork::capture {
+
+/// What a tracer tells its owner, on the program's threads.
+struct TracerEvents {
+  std::function<void(bool started)> profiler_api = [](bool) {};
+  std::function<void()> thread_seen = [] {};
+};
+
+/// CUPTI's buffer callbacks carry no pointer, so a process has one Tracer at a time.
+///
+/// Locks: CUPTI calls back while it holds its own, so the buffer, resource and state callbacks take only the sink's.
+/// `switch_mutex_` is held around calls into CUPTI, and only API callbacks, which hold none of CUPTI's, may take it.
+class Tracer {
+ public:
+  /// Subscribes, and traces nothing yet. Throws CuptiError, also if another tool has subscribed.
+  Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::Sink& sink, TracerEvents events = {});
+  ~Tracer();
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+
+  /// Turns tracing on with that kind of kernel record, or off. What cannot be enabled is written as loss.
+  void set_tracing(std::optional<KernelTracing> kernels);
+  /// Allocations are followed outside windows too, or the peak would be wrong.
+  void follow_allocations(bool on);
+
+  /// Delivers the buffers whose records are all finished.
+  void flush();
+  /// Delivers all buffers. Unfinished records are lost, so the GPU should be idle.
+  void flush_all();
+  /// For the timer: flushes, and in a quiet spell makes sure that the records still come here.
+  void tick();
+  /// Gives running work up to `patience_ns` to end, and delivers everything. Nothing is traced afterwards.
+  void stop(Ns patience_ns);
+
+ private:
+  static void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records);
+  static void CUPTIAPI take_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t size, std::size_t used);
+  static void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+
+  void subscribe();
+  void switch_kind(CUpti_ActivityKind kind, bool on);
+  void switch_calls(bool on);
+  void switch_migrations();
+  void want_migrations();
+  void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
+  void on_state(CUpti_CallbackId id, const CUpti_StateData& state);
+  void deliver(std::uint32_t flags);
+  void check_for_takeover(std::uint32_t flush_flags);
+
+  const Cupti cupti_;
+  const journal::CaptureSettings settings_;
+  journal::Sink& sink_;
+  const TracerEvents events_;
+  ActivityDecoder decoder_;
+  const std::vector<CUpti_CallbackId> runtime_launches_, driver_launches_, waits_;
+  Buffers buffers_;
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+
+  std::atomic<bool> had_context_{false};
+  std::atomic<bool> out_of_service_{false};  // Stopped, shut down by CUPTI or taken over: CUPTI is left alone.
+  std::int64_t requests_at_last_tick_ = 0;
+  int quiet_ticks_ = 0;
+
+  std::mutex switch_mutex_;
+  std::optional<KernelTracing> tracing_;
+  bool migrations_wanted_ = false, migrations_usable_ = false, migrations_on_ = false;
+};
+
+}  // namespace gpuwork::capture
