@@ -1,1 +1,3 @@
 add_subdirectory(machine)
+add_subdirectory(capture)
+add_subdirectory(bench)

@@ -1,8 +1,3 @@
-# The library that these link is added in profiler/.
-if(NOT TARGET gpuwork::main)
-  return()
-endif()
-
 add_executable(gpuwork_workloads)
 gpuwork_sources(gpuwork_workloads . support)
 target_link_libraries(gpuwork_workloads PRIVATE gpuwork::main CUDA::cudart_static)

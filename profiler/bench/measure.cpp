@@ -1,0 +1,63 @@
+#include "gpuwork/measure.hpp"
+
+#include <atomic>
+
+#include "profiler/bench/sampler.hpp"
+
+namespace gpuwork {
+namespace {
+
+std::atomic<RunningRow*> current_row{nullptr};
+
+RunningRow& row_or_throw() {
+  if (RunningRow* row = running_row()) return *row;
+  throw std::logic_error("gpuwork's functions work only in a benchmark registered with GPUWORK_BENCHMARK");
+}
+
+void verify(Benchmark& result, const MeasureOptions& options) {
+  if (!options.check) return;
+  result.verified = false;
+  if (!options.check()) throw WrongResult("the result is wrong");
+  result.verified = true;
+}
+
+}  // namespace
+
+RunningRow* running_row() { return current_row; }
+
+void set_running_row(RunningRow* row) { current_row = row; }
+
+void detail::measure(benchmark::State& state, const MeasureOptions& options,
+                     const std::function<void(cudaStream_t)>& body) {
+  RunningRow& row = row_or_throw();
+  if (!row.result.samples.empty()) throw std::logic_error("a benchmark function may call gpuwork::measure only once");
+  if (options.bytes > 0) row.result.bytes = options.bytes;
+  if (options.flops > 0) row.result.flops = options.flops;
+
+  Sampler sampler(row, options, body);
+  const BenchmarkSample& sample = row.result.samples.emplace_back(sampler.sample());
+  sampler.poison();
+  // Google Benchmark's one iteration is the checked one, so its CPU time is that of a real iteration.
+  while (state.KeepRunning()) {
+    sampler.iterate();
+    state.SetIterationTime(sample.metrics.at(metric::kWall).median * 1e-9);
+  }
+  verify(row.result, options);
+}
+
+ScopedPhase::ScopedPhase(std::string_view name) : name_(name), start_ns_(journal::now().unix_ns) {}
+
+ScopedPhase::~ScopedPhase() {
+  const Ns end_ns = journal::now().unix_ns;
+  if (RunningRow* row = running_row()) row->phases.add({std::move(name_), {start_ns_, end_ns}});
+}
+
+std::int64_t param(const benchmark::State& /*state*/, std::string_view name) {
+  return row_or_throw().plan.integer(name);
+}
+
+std::string choice(const benchmark::State& /*state*/, std::string_view name) { return row_or_throw().plan.word(name); }
+
+std::vector<int> devices(const benchmark::State& /*state*/) { return row_or_throw().plan.devices; }
+
+}  // namespace gpuwork

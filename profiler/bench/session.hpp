@@ -1,0 +1,31 @@
+// The state of a running benchmark program, and of the row that it is in.
+#pragma once
+
+#include "profiler/bench/core/plan.hpp"
+#include "profiler/bench/phase_log.hpp"
+#include "profiler/bench/tracing.hpp"
+
+namespace gpuwork {
+
+struct Session {
+  BenchOptions options;
+  Tracing tracing;
+  std::vector<Device> gpus;  ///< By CUDA's index.
+  journal::Time start = journal::now();
+
+  /// A document that describes the GPUs, for rows to be added to.
+  [[nodiscard]] Run document() const { return {.start_unix_ns = start.unix_ns, .devices = gpus}; }
+};
+
+struct RunningRow {
+  Session& session;
+  const PlannedRow& plan;
+  Benchmark result;  ///< `measure` adds its one sample.
+  PhaseLog phases;
+};
+
+/// The row whose function is running, or null.
+RunningRow* running_row();
+void set_running_row(RunningRow* row);
+
+}  // namespace gpuwork
