@@ -1,0 +1,89 @@
+// gpuwork bench
+#include "runner/bench.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "reports/base/error.hpp"
+#include "reports/model/drop_timeline.hpp"
+#include "reports/views/summary_text.hpp"
+#include "runner/context.hpp"
+#include "runner/output_name.hpp"
+#include "runner/report_file.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+class Bench : public Command {
+ public:
+  std::vector<Option> options() override {
+    return {
+        {"--filter", &passed_["filter"], "Only rows whose names match; with a leading minus, all others", "REGEX"},
+        {"--set", &settings_, "Values of a parameter: n=1Mi, threads=128,256 or n=1Ki..64Mi:x4", "NAME=VALUE"},
+        {"--devices", &passed_["devices"], "The GPUs to run on (default: 0)", "0,1|all"},
+        {"--processes", &request_.processes, "Fresh processes, each one sample", "N"},
+        {"--cache", &passed_["cache"], "cold evicts the L2 cache before each iteration", "", {"warm", "cold"}},
+        {"--tracing", &passed_["tracing"], "The kind of kernel tracing", "", {"auto", "concurrent", "serial"}},
+        {"--min-time", &passed_["min_time"], "Sample each row at least this long in each process", "TIME"},
+        {"--max-time", &passed_["max_time"], "Stop sampling a row after this long (default: 300ms)", "TIME"},
+        {"--timeout", &passed_["timeout"], "Fail a row that takes longer than this in all", "TIME"},
+        {"--label", &labels_, "A note to keep in the report", "KEY=VALUE"},
+        {"--no-timeline", &no_timeline_, "Keep only the statistics, for a small baseline"},
+        {"--list", &list_, "Print the rows' names and run nothing"},
+        {"-q,--quiet", &quiet_, "Print only warnings and errors"},
+        {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
+        {"PROGRAM", &request_.command, "After --: your benchmark program, in place of the built-in workloads"},
+    };
+  }
+
+  int run() override {
+    if (request_.processes < 1) throw InputError("--processes must be at least 1");
+    Run context = describe_context("bench", request_.command, labels_);
+    context.settings["processes"] = std::to_string(request_.processes);
+    for (const auto& [name, value] : passed_) {
+      if (value.empty()) continue;
+      request_.flags.push_back("--gpuwork_" + name + "=" + value);
+      context.settings[name] = value;
+    }
+    for (const std::string& setting : settings_) request_.flags.push_back("--gpuwork_set=" + setting);
+    const std::filesystem::path path = output_.empty() || list_ ? "" : prepare_output(output_);
+    if (request_.command.empty()) request_.command = workloads_command();
+    request_.progress = !quiet_ && isatty(STDERR_FILENO) != 0;
+
+    Supervisor supervisor;
+    if (list_) return list_benchmarks(request_, supervisor);
+    JournalFolder journal(path, context);
+    if (const int refusal = run_bench_processes(request_, journal, supervisor)) return refusal;
+    journal.keep(true);
+    Run run = journal.finish();
+    if (no_timeline_) drop_timeline(run);
+    const Summary summary = summarize(run);
+    save_report(run, summary, path, journal);
+    if (quiet_) {
+      print_run_warnings(run);
+    } else {
+      print_summary(run, summary, path == "-" ? stderr : stdout);
+    }
+
+    if (const int signal = supervisor.stop_signal()) return 128 + signal;
+    if (std::any_of(run.benchmarks.begin(), run.benchmarks.end(), std::mem_fn(&Benchmark::failed))) return kExitFailed;
+    return run.complete() ? kExitOk : kExitCannotJudge;
+  }
+
+ private:
+  BenchRequest request_;
+  std::map<std::string, std::string> passed_;  // By the name of the benchmark program's flag.
+  std::vector<std::string> settings_, labels_;
+  std::string output_;
+  bool no_timeline_ = false, list_ = false, quiet_ = false;
+};
+
+const Registration<Bench> kBench({"bench", "Run the built-in workloads, or your benchmark program",
+                                  "gpuwork bench -o run.json\n"
+                                  "gpuwork bench --filter '^multiply' --set n=1Ki..64Mi:x4\n"
+                                  "gpuwork bench -o run.json -- ./my_benchmarks"});
+
+}  // namespace
+}  // namespace gpuwork::cli

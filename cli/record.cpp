@@ -1,0 +1,121 @@
+// gpuwork record
+#include "runner/record.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "reports/base/error.hpp"
+#include "reports/base/quantity.hpp"
+#include "reports/views/summary_text.hpp"
+#include "runner/context.hpp"
+#include "runner/output_name.hpp"
+#include "runner/report_file.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+class Record : public Command {
+ public:
+  std::vector<Option> options() override {
+    journal::CaptureSettings& settings = request_.settings;
+    return {
+        {"--api",
+         &settings.api,
+         "The API calls to keep; launch is those that start or wait for GPU work",
+         "",
+         {"none", "launch", "all"}},
+        {"--graphs",
+         &settings.graphs,
+         "Trace each node, or only whole graphs, which is cheaper",
+         "",
+         {"node", "graph"}},
+        {"--unified-memory",
+         &settings.unified_memory,
+         "Trace migrations; auto starts at the first managed allocation",
+         "",
+         {"auto", "on", "off"}},
+        {"--delay", &delay_, "Start tracing this long after the program starts", "TIME"},
+        {"--duration", &duration_, "Trace for this long; the program runs on", "TIME"},
+        {"--every", &every_, "Repeat the window of --duration at this interval", "TIME"},
+        {"--range", &settings.range, "Trace only while an NVTX range of this name is open", "NAME[@DOMAIN]"},
+        {"--profiler-api", &settings.profiler_api, "Trace only between cudaProfilerStart and cudaProfilerStop"},
+        {"--repeat", &repeats_, "Run the program this often, with controls, as samples for compare", "N"},
+        {"--label", &labels_, "A note to keep in the report", "KEY=VALUE"},
+        {"--keep-journal", &keep_journal_, "Leave FILE.journal beside the report"},
+        {"-q,--quiet", &quiet_, "Print only warnings and errors"},
+        {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
+        {"COMMAND", &request_.command, "After --: the program and its arguments", "", {}, true},
+    };
+  }
+
+  int run() override {
+    read_options();
+    const std::filesystem::path path = prepare_output(output_);
+    Supervisor supervisor;
+    JournalFolder journal(path, context());
+    const int status = run_recorded(request_, journal, supervisor);
+    journal.keep(true);
+    try {
+      const Run run = journal.finish();
+      const Summary summary = summarize(run);
+      save_report(run, summary, path, journal);
+      journal.keep(keep_journal_);
+      if (quiet_) {
+        print_run_warnings(run);
+      } else {
+        print_summary(run, summary, stderr);
+        fmt::print(stderr, "Report: {}\n", path.string());
+      }
+      return status == 0 && capture_failed(run) ? kExitNoGpu : status;
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "gpuwork: {}\n", error.what());
+      return status == 0 ? kExitNoGpu : status;
+    }
+  }
+
+ private:
+  void read_options() {
+    const auto time_of = [](const std::string& text) { return text.empty() ? 0 : parse_duration_ns(text); };
+    journal::CaptureSettings& settings = request_.settings;
+    request_.delay_ns = time_of(delay_);
+    settings.duration_ns = time_of(duration_);
+    settings.period_ns = time_of(every_);
+    request_.repeats = repeats_.value_or(1);
+    request_.controls = repeats_.has_value();
+    if (request_.repeats < 1) throw InputError("--repeat must be at least 1");
+    if (!duration_.empty() && settings.duration_ns == 0) throw InputError("--duration must be above 0");
+    if (!every_.empty() && (settings.duration_ns == 0 || settings.period_ns <= settings.duration_ns)) {
+      throw InputError("--every needs a --duration that is shorter, such as --duration 1s --every 5m");
+    }
+    if (output_.empty() || output_ == "-") throw InputError("-o must name a file: standard output is the program's");
+  }
+
+  [[nodiscard]] Run context() const {
+    const journal::CaptureSettings& settings = request_.settings;
+    Run run = describe_context("record", request_.command, labels_);
+    run.settings = {{"api", settings.api},
+                    {"graphs", settings.graphs},
+                    {"unified_memory", settings.unified_memory},
+                    {"delay", delay_},
+                    {"duration", duration_},
+                    {"every", every_},
+                    {"range", settings.range},
+                    {"profiler_api", settings.profiler_api ? "on" : ""}};
+    std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
+    return run;
+  }
+
+  RecordRequest request_;
+  std::string delay_, duration_, every_, output_ = "gpuwork.json";
+  std::optional<int> repeats_;
+  std::vector<std::string> labels_;
+  bool keep_journal_ = false, quiet_ = false;
+};
+
+const Registration<Record> kRecord({"record", "Record any CUDA program and its children, unmodified",
+                                    "gpuwork record -o run.json -- python train.py\n"
+                                    "gpuwork record --duration 1s --every 5m -o run.json -- ./long_job\n"
+                                    "mpirun -n 8 gpuwork record -o 'run.{rank}.json' -- ./solver"});
+
+}  // namespace
+}  // namespace gpuwork::cli

@@ -1,0 +1,25 @@
+// Runs a benchmark program in fresh processes.
+#pragma once
+
+#include "runner/journal_folder.hpp"
+
+namespace gpuwork {
+
+struct BenchRequest {
+  std::vector<std::string> command;
+  std::vector<std::string> flags;  ///< Of the benchmark program: "--gpuwork_set=n=4".
+  int processes = 5;
+  bool progress = false;
+};
+
+/// The built-in workloads. Throws NoGpuError if they were not built.
+std::vector<std::string> workloads_command();
+
+/// Has the program print its rows, and returns its exit code.
+int list_benchmarks(const BenchRequest& request, Supervisor& supervisor);
+
+/// A row that takes its process down gets an error, and a new process goes on with the rest. Returns 0, or the exit
+/// code with which the program refused to start, having said why. Throws InputError if it is no benchmark program.
+int run_bench_processes(const BenchRequest& request, JournalFolder& journal, Supervisor& supervisor);
+
+}  // namespace gpuwork

@@ -1,0 +1,114 @@
+#include "runner/child.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <cstring>
+
+#include "reports/base/error.hpp"
+
+namespace gpuwork {
+namespace {
+
+/// In the forked child, which has one thread as its parent had. Returns the errno of a failed exec.
+int become(const ChildSpec& spec, pid_t parent) {
+  if (spec.dies_with_us && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) return ESRCH;
+  if (spec.output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
+  for (const auto& [name, value] : spec.variables) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  arguments.reserve(spec.command.size() + 1);
+  for (const std::string& argument : spec.command) arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  return errno;
+}
+
+}  // namespace
+
+Supervisor::Supervisor() {
+  sigemptyset(&watched_);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    // One that is ignored, as under nohup, stays so for the child too.
+    struct sigaction action {};
+    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&watched_, signal);
+  }
+  sigaddset(&watched_, SIGCHLD);
+  const struct sigaction standard {};
+  sigaction(SIGCHLD, &standard, &child_action_before_);
+  sigprocmask(SIG_BLOCK, &watched_, &mask_before_);
+}
+
+Supervisor::~Supervisor() {
+  stop_signal();  // Takes those that are pending.
+  sigaction(SIGCHLD, &child_action_before_, nullptr);
+  sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
+}
+
+ChildEnd Supervisor::run(const ChildSpec& spec) {
+  const auto fail = [&](int error) {
+    return InputError(fmt::format("cannot run '{}': {}", spec.command.front(), std::strerror(error)));
+  };
+  std::fflush(nullptr);
+  std::array<int, 2> exec_errors{};
+  if (pipe2(exec_errors.data(), O_CLOEXEC) != 0) throw fail(errno);
+  const auto start = std::chrono::steady_clock::now();
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child == 0) {
+    sigaction(SIGCHLD, &child_action_before_, nullptr);
+    sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
+    const int error = become(spec, parent);
+    _exit(write(exec_errors[1], &error, sizeof error) < 0 ? 126 : 127);
+  }
+  int error = child < 0 ? errno : 0;
+  close(exec_errors[1]);
+  if (read(exec_errors[0], &error, sizeof error) > 0) waitpid(child, nullptr, 0);
+  close(exec_errors[0]);
+  if (error != 0) throw fail(error);
+
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int signal = sigwaitinfo(&watched_, &info);
+    if (signal < 0 || signal == SIGCHLD) continue;
+    note(signal);
+    // The terminal's Ctrl-C has reached the child too, and a second one often means "stop at once".
+    const bool from_keyboard = info.si_code == SI_KERNEL && signal != SIGHUP && getpgid(child) == getpgrp();
+    if (!from_keyboard && info.si_pid != child) kill(child, signal);
+  }
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  return {signal != 0 ? 128 + signal : WEXITSTATUS(status), signal,
+          std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count()};
+}
+
+int Supervisor::stop_signal() {
+  const timespec no_wait{};
+  for (int signal = 0; (signal = sigtimedwait(&watched_, nullptr, &no_wait)) > 0;) note(signal);
+  return stop_signal_;
+}
+
+void Supervisor::note(int signal) {
+  if (signal != SIGCHLD && signal != SIGUSR1 && signal != SIGUSR2) stop_signal_ = signal;
+}
+
+std::string describe_end(const ChildEnd& end) {
+  return end.signal == 0 ? fmt::format("exited with status {}", end.status)
+                         : fmt::format("was killed by signal {} ({})", end.signal, strsignal(end.signal));
+}
+
+std::string output_of(const std::string& shell_command) {
+  // NOLINTNEXTLINE(cert-env33-c): the commands are fixed texts.
+  std::FILE* pipe = popen((shell_command + " 2>/dev/null </dev/null").c_str(), "r");
+  if (pipe == nullptr) return "";
+  std::string text;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  if (text.ends_with('\n')) text.pop_back();
+  return pclose(pipe) == 0 ? text : "";
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,56 @@
+// Starts a process and waits for it, passing signals on.
+#pragma once
+
+#include <csignal>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "reports/model/types.hpp"
+
+namespace gpuwork {
+
+struct ChildSpec {
+  std::vector<std::string> command;
+  std::map<std::string, std::string> variables;  ///< Set on top of our own environment.
+  bool output_to_stderr = false;
+  /// A worker dies with its supervisor. A recorded program does not.
+  bool dies_with_us = false;
+};
+
+struct ChildEnd {
+  int status = 0;  ///< 128 + signal if it was killed.
+  int signal = 0;
+  Ns wall_ns = 0;
+};
+
+/// While one exists, signals that would end gpuwork go to the running child instead, and are noted, so that there is
+/// still a report. It must be made before any thread.
+class Supervisor {
+ public:
+  Supervisor();
+  ~Supervisor();
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  /// Throws InputError if the command cannot be started.
+  ChildEnd run(const ChildSpec& spec);
+
+  /// The signal that asked gpuwork to stop, or 0.
+  int stop_signal();
+
+ private:
+  void note(int signal);
+
+  sigset_t watched_{}, mask_before_{};
+  struct sigaction child_action_before_ {};
+  int stop_signal_ = 0;
+};
+
+/// "exited with status 3" or "was killed by SIGSEGV (Segmentation fault)"
+std::string describe_end(const ChildEnd& end);
+
+/// What the command prints, without its last line break; empty if it fails.
+std::string output_of(const std::string& shell_command);
+
+}  // namespace gpuwork

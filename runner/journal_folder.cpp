@@ -1,0 +1,88 @@
+#include "runner/journal_folder.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <utility>
+
+#include "reports/base/error.hpp"
+#include "reports/journal/launcher.hpp"
+#include "reports/journal/read.hpp"
+#include "reports/model/document.hpp"
+
+namespace gpuwork {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path make_folder(const fs::path& report) {
+  const bool beside_report = !report.empty() && report != "-" && !fs::is_other(report);
+  const fs::path stem =
+      beside_report ? fs::absolute(report) : fs::temp_directory_path() / fmt::format("gpuwork-{}", getpid());
+  for (int attempt = 1;; ++attempt) {
+    fs::path folder = stem.string() + (attempt == 1 ? "" : fmt::format(".{}", attempt)) + ".journal";
+    std::error_code error;
+    if (fs::create_directory(folder, error)) return folder;
+    if (error && error != std::errc::file_exists) {
+      throw InputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+    }
+    if (beside_report) {
+      fmt::print(stderr, "gpuwork: {} is left from another run; `gpuwork export` recovers it\n", folder.string());
+    }
+  }
+}
+
+}  // namespace
+
+JournalFolder::JournalFolder(const fs::path& report, const Run& context)
+    : path_(make_folder(report)), writer_(path_, "run") {
+  add(context);
+  if (const int error = writer_.flush(); error != 0) {
+    fs::remove_all(path_);
+    throw InputError(fmt::format("cannot write to {}: {}", path_.string(), std::strerror(error)));
+  }
+}
+
+JournalFolder::~JournalFolder() {
+  std::error_code ignored;
+  if (!kept_) fs::remove_all(path_, ignored);
+}
+
+ChildEnd JournalFolder::run(Supervisor& supervisor, ChildSpec spec, const journal::CaptureSettings& settings) {
+  spec.variables[journal::kFolderVariable] = path_;
+  spec.variables[journal::kSettingsVariable] = journal::encode_settings(settings);
+  if (!sample_start_ns_) sample_start_ns_ = journal::now().unix_ns - start_.unix_ns;
+  const ChildEnd end = supervisor.run(spec);
+  sample_wall_ns_ += end.wall_ns;
+  return end;
+}
+
+void JournalFolder::end_sample(Index sample, const ChildEnd& end, Controls controls) {
+  Run document{.samples = std::vector<Sample>(sample)};
+  document.samples.push_back({std::exchange(sample_start_ns_, std::nullopt).value_or(0),
+                              std::exchange(sample_wall_ns_, 0), end.status, std::move(controls)});
+  add(std::move(document));
+}
+
+void JournalFolder::add(Run document) {
+  document.start_unix_ns = start_.unix_ns;
+  writer_.write(journal::Document{{encode_document(document)}});
+  writer_.flush();
+}
+
+Run JournalFolder::finish() {
+  writer_.write(journal::End{journal::now()});
+  writer_.flush();
+  Run run = read_journal(path_);
+  // A rank that never used CUDA is still that rank of its job.
+  if (const auto place = journal::find_job_place(journal::reported_variables()); place && run.processes.empty()) {
+    run.processes.push_back(
+        {.pid = getpid(), .host = run.hosts.empty() ? "" : run.hosts.front().name, .rank = place->rank});
+    run.world_size = place->world_size;
+    run.job = place->job;
+  }
+  return run;
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,45 @@
+// The journal of a run, as its supervisor sees it.
+#pragma once
+
+#include <filesystem>
+
+#include "reports/journal/settings.hpp"
+#include "reports/journal/writer.hpp"
+#include "reports/model/run.hpp"
+#include "runner/child.hpp"
+
+namespace gpuwork {
+
+/// The supervisor has a file in it too, so a journal alone gives the whole report.
+class JournalFolder {
+ public:
+  /// It lies beside `report`, as REPORT.journal, or among the temporary files if that is empty or no regular file. One
+  /// that an earlier run left is never touched. Throws InputError.
+  JournalFolder(const std::filesystem::path& report, const Run& context);
+  /// Removes the folder, unless `keep` was called last.
+  ~JournalFolder();
+  JournalFolder(const JournalFolder&) = delete;
+  JournalFolder& operator=(const JournalFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  void keep(bool kept) { kept_ = kept; }
+
+  /// Runs a process that writes into this journal, as part of that sample.
+  ChildEnd run(Supervisor& supervisor, ChildSpec spec, const journal::CaptureSettings& settings);
+  /// Notes the sample that `run` has made since the last call.
+  void end_sample(Index sample, const ChildEnd& end, Controls controls = {});
+  void add(Run document);
+
+  /// Ends the supervisor's file, and reads all.
+  Run finish();
+
+ private:
+  const std::filesystem::path path_;
+  const journal::Time start_ = journal::now();
+  journal::Writer writer_;
+  std::optional<Ns> sample_start_ns_;
+  Ns sample_wall_ns_ = 0;
+  bool kept_ = false;
+};
+
+}  // namespace gpuwork

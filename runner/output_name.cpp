@@ -1,0 +1,37 @@
+#include "runner/output_name.hpp"
+
+#include <unistd.h>
+
+#include "reports/io/output_file.hpp"
+#include "runner/context.hpp"
+
+namespace gpuwork {
+
+std::filesystem::path expand_output_name(std::string pattern, const std::optional<journal::JobPlace>& place,
+                                         const std::string& host, std::int64_t pid) {
+  const auto has = [&](const char* placeholder) { return pattern.find(placeholder) != std::string::npos; };
+  const bool is_file = pattern != "-" && !std::filesystem::is_other(pattern);
+  if (is_file && place && place->world_size > 1 && !has("{rank}") && !has("{pid}") &&
+      !(has("{host}") && place->alone_on_host)) {
+    const std::filesystem::path plain = pattern.ends_with(".gz") ? pattern.substr(0, pattern.size() - 3) : pattern;
+    pattern.insert(plain.native().size() - plain.extension().native().size(), ".rank{rank}");
+  }
+  const auto fill = [&](std::string_view placeholder, const std::string& value) {
+    for (std::size_t at = 0; (at = pattern.find(placeholder, at)) != std::string::npos; at += value.size()) {
+      pattern.replace(at, placeholder.size(), value);
+    }
+  };
+  fill("{rank}", std::to_string(place ? place->rank : 0));
+  fill("{pid}", std::to_string(pid));
+  fill("{host}", host);
+  return pattern;
+}
+
+std::filesystem::path prepare_output(const std::string& pattern) {
+  std::filesystem::path path = expand_output_name(pattern, journal::find_job_place(journal::reported_variables()),
+                                                  describe_host().name, getpid());
+  check_writable(path);
+  return path;
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,55 @@
+#include "runner/record.hpp"
+
+#include <fmt/core.h>
+
+#include "reports/journal/loss.hpp"
+#include "reports/model/controls.hpp"
+#include "runner/bench.hpp"
+#include "runner/installation.hpp"
+
+namespace gpuwork {
+namespace {
+
+/// Empty if they cannot be measured; the process has then said why.
+Controls measure_controls(Supervisor& supervisor) {
+  JournalFolder own({}, {});
+  own.run(supervisor, {workloads_command(), {{journal::kFlagsVariable, "--gpuwork_controls_only"}}, true, true}, {});
+  return own.finish().samples.front().controls;
+}
+
+}  // namespace
+
+ChildSpec injected(const std::vector<std::string>& command) {
+  const std::string library = cuda_part("lib/libgpuwork_capture.so");
+  return {command, {{"CUDA_INJECTION64_PATH", library}, {"NVTX_INJECTION64_PATH", library}}};
+}
+
+int run_recorded(const RecordRequest& request, JournalFolder& journal, Supervisor& supervisor) {
+  const ChildSpec spec = injected(request.command);
+  Controls before = request.controls ? measure_controls(supervisor) : Controls{};
+  ChildEnd end;
+  Index done = 0;
+  for (; done < request.repeats && end.status == 0 && supervisor.stop_signal() == 0; ++done) {
+    journal::CaptureSettings settings = request.settings;
+    settings.sample = done;
+    if (request.delay_ns > 0 || settings.duration_ns > 0) {
+      settings.opens_unix_ns = journal::now().unix_ns + request.delay_ns;
+    }
+    end = journal.run(supervisor, spec, settings);
+    const bool again = !before.empty() && end.status == 0 && supervisor.stop_signal() == 0;
+    Controls after = again ? measure_controls(supervisor) : Controls{};
+    journal.end_sample(done, end, mean_controls(before, after));
+    if (!after.empty()) before = std::move(after);
+  }
+  if (done < request.repeats) {
+    journal.add({.loss = {{loss::kInterrupted, 1}},
+                 .warnings = {fmt::format("Stopped after {} of {} repeats.", done, request.repeats)}});
+  }
+  return done == 0 ? 128 + supervisor.stop_signal() : end.status;
+}
+
+bool capture_failed(const Run& run) {
+  return run.loss.contains(loss::kCaptureFailed) || run.loss.contains(loss::kTakenOver);
+}
+
+}  // namespace gpuwork
