@@ -43,6 +43,10 @@ if(GPUWORK_HAS_CUDA)
     OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_in)
   gpuwork_test(profiler/machine gpuwork_machine -Wl,--no-as-needed stand_in_nvml)
 
+  add_subdirectory(programs)
+  gpuwork_test(gpu gpuwork_reports)
+  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest troubled_benchmarks)
+
   find_package(benchmark REQUIRED)
   gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static)
   target_include_directories(test_workloads PRIVATE ${PROJECT_SOURCE_DIR}/profiler/include)

@@ -1,0 +1,186 @@
+// CUDA programs with known GPU work, to be recorded by the tests: `guest NAME [COUNT]`.
+#include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <thread>
+#include <vector>
+
+#include "gpuwork/cuda.hpp"
+
+__global__ void nothing() {}
+
+__global__ void wait_ns(unsigned long long ns) {
+  unsigned long long start = 0;
+  unsigned long long now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do {
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  } while (now - start < ns);
+}
+
+__global__ void increment(char* bytes) { ++bytes[blockIdx.x * blockDim.x + threadIdx.x]; }
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+constexpr std::size_t kMiB = 1 << 20;
+long count = 0;
+
+void launch(long launches, cudaStream_t stream = nullptr) {
+  for (long i = 0; i < launches; ++i) nothing<<<1, 32, 0, stream>>>();
+  GPUWORK_CUDA(cudaGetLastError());
+}
+
+void finish() { GPUWORK_CUDA(cudaDeviceSynchronize()); }
+
+template <class Allocate>
+char* allocated(Allocate allocate, std::size_t bytes) {
+  void* memory = nullptr;
+  GPUWORK_CUDA(allocate(&memory, bytes));
+  return static_cast<char*>(memory);
+}
+
+char* on_device(std::size_t bytes) {
+  return allocated([](void** memory, std::size_t size) { return cudaMalloc(memory, size); }, bytes);
+}
+
+char* pinned(std::size_t bytes) {
+  return allocated([](void** memory, std::size_t size) { return cudaMallocHost(memory, size); }, bytes);
+}
+
+/// Keeps the queue full of 1 ms kernels (or waits after each, with a COUNT of 1), and is killed after 2.5 s.
+void steady_then_killed() {
+  launch(3000);
+  finish();
+  for (const auto start = Clock::now(); Clock::now() - start < 2500ms;) {
+    wait_ns<<<1, 32>>>(1'000'000);
+    if (count == 1) finish();
+  }
+  std::printf("%ld\n", std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  std::fflush(stdout);
+  std::raise(SIGKILL);
+}
+
+/// A 2D upload of 1,000 x 100 bytes, a batch of 8 uploads of 4 KiB, a failed allocation, and a stream that waits.
+void mixed() {
+  char* device = on_device(4 * kMiB);
+  char* host = pinned(kMiB);
+  const auto first = gpuwork::make_stream();
+  const auto second = gpuwork::make_stream();
+  GPUWORK_CUDA(cudaMemcpy2D(device, 1024, host, 1000, 1000, 100, cudaMemcpyHostToDevice));
+  std::vector<void*> targets;
+  std::vector<void*> sources;
+  std::vector<std::size_t> sizes(8, 4096);
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    targets.push_back(device + 8192 * i);
+    sources.push_back(host + 8192 * i);
+  }
+  cudaMemcpyAttributes attributes{.srcAccessOrder = cudaMemcpySrcAccessOrderStream};
+  std::size_t from = 0;
+#if CUDART_VERSION >= 13000
+  GPUWORK_CUDA(cudaMemcpyBatchAsync(targets.data(), sources.data(), sizes.data(), sizes.size(), &attributes, &from, 1,
+                                    first.get()));
+#else
+  GPUWORK_CUDA(cudaMemcpyBatchAsync(targets.data(), sources.data(), sizes.data(), sizes.size(), &attributes, &from, 1,
+                                    nullptr, first.get()));
+#endif
+  void* never = nullptr;
+  if (cudaMalloc(&never, std::size_t{1} << 50) != cudaSuccess) cudaGetLastError();
+
+  const auto done = gpuwork::make_event();
+  wait_ns<<<dim3(2, 3, 4), dim3(32, 2), 512, first.get()>>>(200'000);
+  GPUWORK_CUDA(cudaEventRecord(done.get(), first.get()));
+  GPUWORK_CUDA(cudaStreamWaitEvent(second.get(), done.get()));
+  launch(1, second.get());
+  GPUWORK_CUDA(cudaMemsetAsync(device, 0, kMiB, second.get()));
+  GPUWORK_CUDA(cudaEventSynchronize(done.get()));
+  GPUWORK_CUDA(cudaStreamSynchronize(second.get()));
+  GPUWORK_CUDA(cudaFree(on_device(2 * kMiB)));
+  GPUWORK_CUDA(cudaFree(on_device(kMiB)));
+  finish();
+}
+
+/// 2 MiB go to the GPU and come back.
+void managed() {
+  char* bytes = allocated([](void** memory, std::size_t size) { return cudaMallocManaged(memory, size); }, 2 * kMiB);
+  std::fill_n(bytes, 2 * kMiB, 1);
+  increment<<<2 * kMiB / 256, 256>>>(bytes);
+  finish();
+  if (std::count(bytes, bytes + 2 * kMiB, 2) != 2 * kMiB) std::exit(1);
+  GPUWORK_CUDA(cudaFree(bytes));
+}
+
+/// Three times: 5 launches, 7 in the range "hot", and 11 between cudaProfilerStart and cudaProfilerStop.
+void marked() {
+  for (int i = 0; i < 3; ++i) {
+    launch(5);
+    nvtxRangePushA("hot");
+    wait_ns<<<1, 32>>>(2'000'000);  // So that the range's work is still queued when it ends.
+    launch(6);
+    nvtxRangePop();
+    GPUWORK_CUDA(cudaProfilerStart());
+    launch(11);
+    GPUWORK_CUDA(cudaProfilerStop());
+  }
+  finish();
+}
+
+/// Four threads launch for COUNT milliseconds, and are still at it when the program exits.
+void exit_while_launching() {
+  finish();
+  for (int i = 0; i < 4; ++i) {
+    std::thread([] {
+      while (true) nothing<<<1, 32, 0, cudaStreamPerThread>>>();
+    }).detach();
+  }
+  std::this_thread::sleep_for(std::chrono::milliseconds(count));
+}
+
+/// A graph of 3 kernels, replayed COUNT times.
+void replays() {
+  const auto stream = gpuwork::make_stream();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  GPUWORK_CUDA(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+  launch(3, stream.get());
+  GPUWORK_CUDA(cudaStreamEndCapture(stream.get(), &graph));
+  GPUWORK_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+  for (long i = 0; i < count; ++i) GPUWORK_CUDA(cudaGraphLaunch(runnable, stream.get()));
+  finish();
+}
+
+/// COUNT launches; prints the time of each and the peak of resident memory.
+void launches() {
+  finish();
+  const auto start = Clock::now();
+  launch(count);
+  finish();
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("launch_us %.3f peak_kb %ld\n", (Clock::now() - start) / 1.0us / count, usage.ru_maxrss);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, std::function<void()>> programs{
+      {"steady_then_killed", steady_then_killed},     {"mixed", mixed},     {"managed", managed},   {"marked", marked},
+      {"exit_while_launching", exit_while_launching}, {"replays", replays}, {"launches", launches}, {"probe", finish},
+  };
+  if (argc < 2 || !programs.contains(argv[1])) return 2;
+  count = argc > 2 ? std::stol(argv[2]) : 0;
+  try {
+    programs.at(argv[1])();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
