@@ -24,7 +24,7 @@ double series_noise(const std::vector<SeriesEntry>& entries, const std::vector<d
   std::vector<double> errors;
   for (const SeriesEntry& entry : entries) {
     const std::vector<double>& times = entry.readings.ns;
-    const double rounding = entry.readings.step_ns / times.front() / std::max(entry.readings.kernels, 1.0);
+    const double rounding = entry.readings.step_ns / times.front() / entry.readings.operations;
     errors.push_back(
         std::sqrt(variance_of(logs_of(times)) / static_cast<double>(times.size()) + rounding * rounding / 12));
   }
@@ -71,11 +71,11 @@ class ChangeJudge {
     const Subject& base = *entries_[from.position]->subject;
     const Subject& changed = *entries_[to.position]->subject;
     HistoryChange change;
-    if (base.in_iteration) change.changes = changes_bearing_on(exact_changes(base, changed), metric_);
+    if (!is_host_time(metric_)) change.changes = changes_bearing_on(exact_changes(base, changed), metric_);
     Trial trial{.base = readings_near(from, before, by_report),
                 .changed = readings_near(to, after, by_report),
                 .threshold = threshold_,
-                .explained = !change.changes.empty() && !is_host_time(metric_)};
+                .explained = !change.changes.empty()};
     Judgement& judgement = change;
     judgement = judge(trial, risk_);
     if (!change.moved()) return std::nullopt;

@@ -1,7 +1,6 @@
 #include "reports/gate/comparison_rows.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "reports/stats/ratio.hpp"
@@ -21,7 +20,7 @@ double tracer_bias_of(const SubjectPair& pair, const Circumstances& circumstance
   const bool other_kind = known_to_differ(pair.base->tracing, pair.changed->tracing);
   if (metric == metric::kUntracedBatch || (!other_kind && !circumstances.other_tracer)) return 0;
   if (metric == metric::kKernel && other_kind) {
-    return kKernelTracingBias + kKernelTracingBiasNs * base.kernels / mean_of(base.ns);
+    return kKernelTracingBias + kKernelTracingBiasNs * base.operations / mean_of(base.ns);
   }
   if (is_host_time(metric)) return kWallTracingBias;
   return base.bound == Bound::device ? 0 : kCopyTracingBias;
@@ -35,7 +34,7 @@ bool has_verdict(const SubjectPair& pair, std::string_view metric) {
 
 std::optional<double> central_ns(const Readings& readings) {
   if (!readings.present) return std::nullopt;
-  return readings.ns.empty() ? 0 : std::exp(mean_of(logs_of(readings.ns)));
+  return readings.ns.empty() ? 0 : geometric_mean_of(readings.ns);
 }
 
 /// For a time that is missing or 0 on a side, so that there is no ratio.
@@ -52,6 +51,14 @@ Judgement judge_without_ratio(const Trial& trial) {
     judgement.note = trial.base.ns.empty() ? "the base time is 0" : "the new time is 0";
   }
   return judgement;
+}
+
+/// A benchmark's controls are left out when other threads of its process keep the host busy. That is no drift.
+bool left_threads_running(const Subject& base, const Subject& changed) {
+  const auto lacks_controls = [](const BenchmarkSample& sample) { return sample.controls.empty(); };
+  return !changed.recorded() && !changed.tracing.empty() &&
+         std::none_of(base.samples.begin(), base.samples.end(), lacks_controls) &&
+         std::all_of(changed.samples.begin(), changed.samples.end(), lacks_controls);
 }
 
 struct PendingRow {
@@ -79,13 +86,17 @@ std::vector<PendingRow> pending_rows(const SubjectPair& pair, const Circumstance
     row.base_name = pair.base != nullptr ? pair.base->name : "";
     row.kind = subject.kind;
     row.metric = metric;
-    if (subject.in_iteration) row.changes = changes_bearing_on(changes, metric);
+    if (!is_host_time(metric)) row.changes = changes_bearing_on(changes, metric);
     if (pending.has_ratio()) {
       trial.threshold = threshold_for(thresholds, subject.name, metric);
       trial.in_turns = circumstances.in_turns;
       trial.other_gpu = circumstances.other_gpu;
-      trial.explained = !row.changes.empty() && !is_host_time(metric);
+      trial.explained = !row.changes.empty();
       trial.tracer_bias = tracer_bias_of(pair, circumstances, metric, trial.base);
+      if (trial.base.bound == Bound::host && left_threads_running(*pair.base, subject)) {
+        trial.explained = true;
+        row.changes.push_back({"", "the program's own threads now disturb the controls"});
+      }
       if (pair.base->name != subject.name) row.changes.push_back({"", parameter_changes(*pair.base, subject)});
     }
     rows.push_back(std::move(pending));
@@ -181,6 +192,9 @@ std::vector<std::vector<ComparisonRow>> judge_pairs(const std::vector<SubjectPai
         const ComparisonRow* part = is_host_time(row.metric) ? part_accounting_for(trial, judged[i]) : nullptr;
         if (part != nullptr && part->cause != Cause::machine) trial.explained = true;
         judgement = judge(trial, kFamilyRisk / (holds_still(trial) ? still_rows : drifting_rows));
+        if (is_host_time(row.metric) && row.moved() && part != nullptr) row.changes = part->changes;
+        if (row.metric == metric::kKernel && row.moved())
+          name_main_kernel(*pairs[i].base, *pairs[i].changed, row.changes);
         if (part != nullptr && !trial.explained && row.moved()) {
           row.cause = Cause::machine;
           row.note = part->note;

@@ -179,4 +179,25 @@ std::vector<Explanation> changes_bearing_on(const std::vector<ExactChange>& chan
   return explanations;
 }
 
+void name_main_kernel(const Subject& base, const Subject& changed, std::vector<Explanation>& explanations) {
+  std::map<std::string, double> added_ns;
+  double all_ns = 0;
+  for (const auto& [subject, sign] : {std::pair(&base, -1.0), std::pair(&changed, 1.0)}) {
+    for (const auto& [work, inventory] : inventories_of(*subject)) {
+      if (work.kind != WorkKind::kernel) continue;
+      added_ns[work.name] += sign * median_of(inventory.time_ns);
+      all_ns += sign * median_of(inventory.time_ns);
+    }
+  }
+  if (added_ns.size() < 2 || changed.kind == SubjectKind::phase) return;
+  const auto main = std::max_element(added_ns.begin(), added_ns.end(), [&](const auto& a, const auto& b) {
+    return a.second * all_ns < b.second * all_ns;
+  });
+  const bool named = std::any_of(explanations.begin(), explanations.end(),
+                                 [&](const Explanation& explanation) { return explanation.work == main->first; });
+  if (named || 2 * std::abs(main->second) < std::abs(all_ns)) return;
+  const std::string text = format_duration(std::abs(main->second)) + (all_ns > 0 ? " more" : " less");
+  explanations.insert(explanations.begin(), {main->first, text});
+}
+
 }  // namespace gpuwork

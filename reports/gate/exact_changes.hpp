@@ -32,4 +32,7 @@ struct Explanation {
 
 std::vector<Explanation> changes_bearing_on(const std::vector<ExactChange>& changes, std::string_view metric);
 
+/// Of several kernels, puts first the one that accounts for most of the change, unless it is named already.
+void name_main_kernel(const Subject& base, const Subject& changed, std::vector<Explanation>& explanations);
+
 }  // namespace gpuwork

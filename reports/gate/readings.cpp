@@ -8,6 +8,9 @@ namespace gpuwork {
 namespace {
 
 constexpr double kTimerStepNs = 32;
+constexpr double kOperationHiccupNs = 224;
+constexpr double kDeviceHiccupShare = 0.001;
+constexpr double kHostHiccupShare = 0.01;
 constexpr double kQuartilesPerDeviation = 1.349;
 
 /// A collective's kernel runs until the slowest rank has joined, so other hosts set its time.
@@ -74,19 +77,19 @@ Readings readings_of(const Subject& subject, std::string_view metric) {
       spreads.push_back((*series.p75 - *series.p25) / kQuartilesPerDeviation / series.median);
     }
     double operations = 0;
-    double kernels = 0;
     for (const WorkTotal& total : sample.work) {
-      if (!counts_toward(total.work, metric)) continue;
-      operations += static_cast<double>(total.count);
-      if (total.work.kind == WorkKind::kernel) kernels += static_cast<double>(total.count);
+      if (!is_host_time(metric) && counts_toward(total.work, metric)) operations += static_cast<double>(total.count);
     }
-    readings.kernels = std::max(readings.kernels, kernels);
-    if (readings.bound != Bound::unknown || !subject.devices.empty()) {
-      const bool summed = !is_host_time(metric);
-      readings.step_ns = std::max(readings.step_ns, kTimerStepNs * (summed ? std::max(operations, 1.0) : 1));
-    }
+    readings.operations = std::max(readings.operations, operations);
   }
   if (!spreads.empty()) readings.spread = median_of(std::move(spreads));
+  if (readings.bound != Bound::unknown || !subject.devices.empty()) {
+    // A kernel of constant length can fall on the same side of a step every time, whereas rounding averages out.
+    readings.step_ns = kTimerStepNs * readings.operations + subject.rounding_ns * std::sqrt(readings.operations);
+    readings.hiccup_ns = kOperationHiccupNs * readings.operations + (readings.bound == Bound::device
+                                                                         ? kDeviceHiccupShare * subject.whole_kernel_ns
+                                                                         : kHostHiccupShare * subject.whole_span_ns);
+  }
   return readings;
 }
 

@@ -20,8 +20,10 @@ struct Readings {
   std::vector<Controls> controls;  ///< and those of its controls that bear on this time.
   bool present = false;            ///< With no `ns`, the time is 0.
   Bound bound = Bound::unknown;
-  double step_ns = 0;            ///< The timer's step, summed over the operations that the time is made of.
-  double kernels = 0;            ///< How many of these are kernels.
+  double step_ns = 0;     ///< The timer's step, summed over the operations that the time is made of.
+  double operations = 1;  ///< How many these are.
+  /// What a single disturbance may add: it matters for a short time, or a small part of a recorded program.
+  double hiccup_ns = 0;
   std::optional<double> spread;  ///< The relative deviation of the values within a process.
 };
 

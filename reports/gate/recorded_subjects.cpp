@@ -97,6 +97,13 @@ BenchmarkSample sample_from_tally(const Run& run, Index index, const PartTally& 
   return sample;
 }
 
+/// As in older Kineto traces.
+bool in_whole_microseconds(const Run& run) {
+  const std::vector<Ns>& durations = run.timeline.operations.duration_ns;
+  return run.source == "kineto" &&
+         std::all_of(durations.begin(), durations.end(), [](Ns ns) { return ns % 1000 == 0; });
+}
+
 std::string program_failure(const Run& run) {
   for (const Sample& sample : run.samples) {
     const std::int64_t status = sample.exit_status.value_or(0);
@@ -124,12 +131,16 @@ std::vector<Subject> recorded_subjects(const Run& run) {
   for (const Index stream : run.timeline.operations.stream) devices.insert(run.timeline.streams[stream].device);
   devices.erase(kNone);
 
+  const double rounding_ns = in_whole_microseconds(run) ? 1000 : 0;
   std::vector<Subject> subjects;
   const auto append = [&](SubjectKind kind, const std::string& name, const TallyBySample& tallies) {
     Subject& subject = subjects.emplace_back();
     subject.kind = kind;
     subject.name = subject.workload = name;
     subject.devices.assign(devices.begin(), devices.end());
+    subject.rounding_ns = rounding_ns;
+    subject.whole_kernel_ns = typical_ns(subjects.front(), metric::kKernel).value_or(0);
+    subject.whole_span_ns = typical_ns(subjects.front(), metric::kSpan).value_or(0);
     for (const auto& [sample, part] : tallies) subject.samples.push_back(sample_from_tally(run, sample, part));
   };
   append(SubjectKind::total, "total", tally.total);

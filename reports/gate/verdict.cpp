@@ -14,6 +14,7 @@ namespace {
 constexpr double kDeviceThreshold = 0.01;
 constexpr double kHostThreshold = 0.05;
 /// How far a host-bound time may drift unseen when there are neither controls nor turns.
+constexpr double kLeastHostDrift = 0.15;
 constexpr double kHostDrift = 0.25;
 /// A time of unknown kind holds still up to this noise. Beyond it, it may drift by a multiple of the excess.
 constexpr double kStillNoise = 0.005;
@@ -22,16 +23,17 @@ constexpr double kDriftPerNoise = 12;
 constexpr double kControlLeverage = 2;
 /// Half widths that are assumed for one process a side.
 constexpr double kLoneDeviceMargin = 0.04;
-constexpr double kLoneTimerSteps = 8;
 constexpr double kLoneHostMargin = 0.15;
 constexpr double kLoneThresholdPerMargin = 1.5;
+constexpr double kWidestThreshold = 0.3;
 constexpr std::int64_t kUsualRuns = 5;
 
-/// What a trial's numbers say before any rule is applied. All but `step` are logarithms.
+/// What a trial's numbers say before any rule is applied. `step`, `hiccup` and `spread` are fractions of
+/// the time, and the rest are logarithms.
 struct Evidence {
   std::vector<double> base, changed;
   Bound bound = Bound::unknown;
-  double step = 0;
+  double step = 0, hiccup = 0;
   Shift shift;
   std::optional<double> spread;
 };
@@ -41,11 +43,12 @@ Evidence evidence_of(const Trial& trial) {
                     .changed = logs_of(trial.changed.ns),
                     .bound = std::max(trial.base.bound, trial.changed.bound),
                     .spread = std::max(trial.base.spread, trial.changed.spread)};
-  evidence.step = trial.base.step_ns / std::exp(mean_of(evidence.base));
+  evidence.step = trial.base.step_ns / geometric_mean_of(trial.base.ns);
+  evidence.hiccup = trial.base.hiccup_ns / geometric_mean_of(trial.base.ns);
   // Quartiles that lie a few of the timer's steps apart show the timer, not a restless host.
   if (evidence.spread) evidence.spread = std::max(*evidence.spread - 2 * evidence.step, 0.0);
-  // Rounding to the step is uniform, and independent from one kernel to the next.
-  const double rounding = std::pow(std::log1p(evidence.step), 2) / 12 / std::max(trial.base.kernels, 1.0);
+  // Rounding to the step is uniform, and independent from one operation to the next.
+  const double rounding = std::pow(std::log1p(evidence.step), 2) / 12 / trial.base.operations;
   const bool paired = trial.in_turns && evidence.bound == Bound::host && trial.base.samples == trial.changed.samples;
   evidence.shift = (paired ? paired_shift : independent_shift)(evidence.base, evidence.changed, rounding);
   return evidence;
@@ -53,22 +56,25 @@ Evidence evidence_of(const Trial& trial) {
 
 /// The fraction by which the time may move between two runs with no change to the program.
 double unseen_drift(const Evidence& evidence) {
-  if (evidence.bound != Bound::unknown) return evidence.bound == Bound::host ? kHostDrift : 0;
-  double noise = evidence.shift.noise;
+  if (evidence.bound == Bound::device) return 0;
+  double noise = std::sqrt(std::max(variance_of(evidence.base), variance_of(evidence.changed)));
   // Two processes can agree by chance, so the noise within them has a say.
   if (evidence.shift.freedom < 3) noise = std::max(noise, evidence.spread.value_or(0));
-  return std::clamp(kDriftPerNoise * (noise - kStillNoise - evidence.step), 0.0, kHostDrift);
+  const double least = evidence.bound == Bound::host ? kLeastHostDrift : 0;
+  return std::clamp(kDriftPerNoise * (noise - kStillNoise - evidence.step), least, kHostDrift);
 }
 
 double lone_margin(const Evidence& evidence) {
-  const double still = kLoneDeviceMargin + kLoneTimerSteps * evidence.step;
-  if (evidence.bound == Bound::device) return still;
-  const double least = evidence.bound == Bound::host || !evidence.spread ? kLoneHostMargin : 0;
-  return std::max({still, least, std::min(kDriftPerNoise * evidence.spread.value_or(0), kHostDrift)});
+  double margin = kLoneDeviceMargin;
+  if (evidence.bound != Bound::device) {
+    if (evidence.bound == Bound::host || !evidence.spread) margin = kLoneHostMargin;
+    margin = std::clamp(kDriftPerNoise * evidence.spread.value_or(0), margin, kHostDrift);
+  }
+  return margin + evidence.step + evidence.hiccup;
 }
 
 double default_threshold(const Evidence& evidence) {
-  if (evidence.shift.freedom == 0) return kLoneThresholdPerMargin * lone_margin(evidence);
+  if (evidence.shift.freedom == 0) return std::min(kLoneThresholdPerMargin * lone_margin(evidence), kWidestThreshold);
   return std::clamp(unseen_drift(evidence), kDeviceThreshold, kHostThreshold);
 }
 
@@ -119,7 +125,8 @@ void attribute_change(const Trial& trial, const Evidence& evidence, const Excess
     weigh_control(trial, evidence, excess, *control, judgement);
   } else if (trial.explained) {
     judgement.cause = Cause::program;
-  } else if (excess.least <= std::log1p(unseen_drift(evidence))) {
+  } else if (excess.least <=
+             std::log1p(unseen_drift(evidence) + (evidence.bound == Bound::host ? evidence.hiccup : 0))) {
     doubt(judgement, "may be drift of the machine");
     judgement.needs_turns = true;
   }
@@ -134,11 +141,11 @@ Judgement judge(const Trial& trial, double risk) {
   const Shift& shift = evidence.shift;
   const auto [low, high] = log_interval(evidence, risk);
   const double threshold = std::max(trial.threshold.value_or(default_threshold(evidence)), evidence.step);
-  Judgement judgement{.base_ns = std::exp(mean_of(evidence.base)),
-                      .new_ns = std::exp(mean_of(evidence.changed)),
+  Judgement judgement{.base_ns = geometric_mean_of(trial.base.ns),
+                      .new_ns = geometric_mean_of(trial.changed.ns),
                       .base_runs = std::ssize(evidence.base),
                       .new_runs = std::ssize(evidence.changed),
-                      .ratio = std::exp(shift.mean),
+                      .ratio = geometric_mean_of(trial.changed.ns) / geometric_mean_of(trial.base.ns),
                       .interval = std::array{std::exp(low), std::exp(high)},
                       .threshold = threshold,
                       .weak = shift.freedom == 0};

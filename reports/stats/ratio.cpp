@@ -18,6 +18,12 @@ double mean_of(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
+double geometric_mean_of(std::span<const double> values) {
+  double logs = 0;
+  for (const double value : values) logs += std::log(value / values.front());
+  return values.front() * std::exp(logs / static_cast<double>(values.size()));
+}
+
 double variance_of(std::span<const double> values) {
   if (values.size() < 2) return 0;
   const double mean = mean_of(values);

@@ -10,6 +10,9 @@ namespace gpuwork {
 std::vector<double> logs_of(std::span<const double> values);
 double mean_of(std::span<const double> values);
 
+/// Exact if all values are equal.
+double geometric_mean_of(std::span<const double> values);
+
 /// The sample variance; 0 for fewer than two values.
 double variance_of(std::span<const double> values);
 

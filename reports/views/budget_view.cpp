@@ -45,8 +45,8 @@ std::string budget_sentence(const BudgetRow& row) {
   if (!row.fails) return value;
   const bool low = row.min > row.value;
   const double limit = (low ? row.min : row.max).value_or(0);
-  return fmt::format("{}, {} {}{}", value, low ? "below the least of" : "above the most of",
-                     budget_text(limit, row.unit), limit > 0 ? " (" + change_text(row.value / limit) + ")" : "");
+  return fmt::format("{}, {} the limit of {}{}", value, low ? "below" : "above", budget_text(limit, row.unit),
+                     limit > 0 ? " (" + change_text(row.value / limit) + ")" : "");
 }
 
 Table budget_table(const BudgetCheck& check, const Style& style) {

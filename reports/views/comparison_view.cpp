@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <sstream>
 
@@ -15,8 +16,8 @@ namespace gpuwork {
 namespace {
 
 /// Up to this many rows are shown whole. It also keeps Markdown within the 65,536 characters of a GitHub comment.
-constexpr std::size_t kShortComparison = 60;
-constexpr std::size_t kShortList = 20;
+constexpr std::size_t kShortComparison = 40;
+constexpr std::size_t kShortList = 12;
 
 using ShownRows = std::vector<const ComparisonRow*>;
 
@@ -33,8 +34,12 @@ ShownRows rows_to_show(const Comparison& comparison, bool all_rows) {
   for (const ComparisonRow& row : comparison.rows) rows.push_back(&row);
   if (all_rows || rows.size() <= kShortComparison) return rows;
   const auto urgency = [](const ComparisonRow* row) { return row->kind == SubjectKind::total ? 5 : urgency_of(*row); };
+  const auto size = [](const ComparisonRow* row) {
+    return std::abs(row->new_ns.value_or(0) - row->base_ns.value_or(0));
+  };
   std::erase_if(rows, [&](const ComparisonRow* row) { return urgency(row) == 0; });
-  std::stable_sort(rows.begin(), rows.end(), [&](auto* a, auto* b) { return urgency(a) > urgency(b); });
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](auto* a, auto* b) { return std::pair(urgency(a), size(a)) > std::pair(urgency(b), size(b)); });
   rows.resize(std::min(rows.size(), kShortComparison));
   std::sort(rows.begin(), rows.end());
   return rows;

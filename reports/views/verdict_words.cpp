@@ -47,7 +47,7 @@ std::string verdict_text(const Judgement& judgement) {
 }
 
 std::string reason_text(const Judgement& judgement, const std::vector<Explanation>& changes) {
-  constexpr std::size_t kShown = 3;
+  constexpr std::size_t kShown = 2;
   std::string text;
   const auto append = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
   for (std::size_t i = 0; i < std::min(changes.size(), kShown); ++i) {
