@@ -1,0 +1,116 @@
+// `compare`, `check` and `history` as a user runs them.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "reports/json/reader.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/shell.hpp"
+
+namespace gpuwork::test {
+namespace {
+
+class GateCommands : public testing::Test {
+ protected:
+  /// Writes a Google Benchmark result with one row, and returns its path. `name` is JSON text.
+  std::string result(const std::string& file, double time_ns, std::string_view name = "sum/n:8") {
+    std::filesystem::create_directories((folder / file).parent_path());
+    write_file(folder / file, fmt::format(R"({{"context": {{"commit": "c{}"}}, "benchmarks": [{{"name": "{}", )"
+                                          R"("real_time": {}}}]}})",
+                                          files++, name, time_ns));
+    return folder / file;
+  }
+
+  std::string results(const std::string& side, double time_ns) {
+    for (int i = 0; i < 5; ++i) result(fmt::format("{}/{}.json", side, i), time_ns + i);
+    return folder / side;
+  }
+
+  TempDir folder;
+  int files = 0;
+};
+
+testing::AssertionResult says(const std::string& text, std::string_view part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
+}
+
+TEST_F(GateCommands, CompareGivesEachFormatAndOneExitCode) {
+  const std::string base = results("base", 998);
+  const std::string changed = results("new", 1028);
+  const std::vector<std::pair<std::string, std::string>> expected{{"text", "sum/n:8: real time +3.0%, slower"},
+                                                                  {"markdown", "Failed: 1 slower."},
+                                                                  {"json", R"("verdict": "slower")"},
+                                                                  {"csv", "sum/n:8,benchmark,real_time_ns,"},
+                                                                  {"junit", R"(tests="1" failures="1" errors="0")"}};
+  for (const auto& [format, part] : expected) {
+    const Outcome outcome = run_gpuwork({"compare", base, changed, "--format", format});
+    EXPECT_EQ(outcome.status, 1) << format;
+    EXPECT_TRUE(says(outcome.out, part));
+  }
+  EXPECT_EQ(run_gpuwork({"compare", changed, base}).status, 0);
+  EXPECT_EQ(run_gpuwork({"compare", base, changed, "--threshold", "5"}).status, 0);
+  EXPECT_EQ(run_gpuwork({"compare", "--accept", "sum/*", base, changed, "-o", folder / "out.txt"}).status, 0);
+  EXPECT_TRUE(says(read_file(folder / "out.txt"), "slower, accepted"));
+}
+
+TEST_F(GateCommands, CompareSaysWhyItCannotJudge) {
+  const std::string base = result("base.json", 100);
+  const Outcome apart = run_gpuwork({"compare", base, result("other.json", 100, "other"), "--format", "csv"});
+  EXPECT_EQ(apart.status, 3);
+  EXPECT_TRUE(says(apart.out, "removed"));
+  EXPECT_TRUE(says(apart.err, "no row in common"));
+  const Outcome zero = run_gpuwork({"compare", result("zero.json", 0), base, "--format", "json"});
+  EXPECT_EQ(zero.status, 3);
+  EXPECT_TRUE(says(zero.out, R"("ratio": null)"));
+  const Outcome missing = run_gpuwork({"compare", base, folder / "none.json"});
+  EXPECT_EQ(missing.status, 2);
+  EXPECT_TRUE(says(missing.err, "none.json"));
+  EXPECT_EQ(run_gpuwork({"compare", base, base, "--fail-on", "all"}).status, 2);
+}
+
+TEST_F(GateCommands, NamesStayText) {
+  const char* name = R"(=a|<b>&\"\u001b[2J\n)";
+  const std::string base = result("base.json", 100, name);
+  const std::string changed = result("new.json", 300, name);
+  const auto output = [&](const char* format) {
+    return run_gpuwork({"compare", base, changed, "--format", format}).out;
+  };
+  for (const char* format : {"text", "markdown", "json", "junit"}) {
+    EXPECT_EQ(output(format).find('\x1b'), std::string::npos) << format;
+  }
+  EXPECT_TRUE(says(output("junit"), R"(classname="=a|&#60;b&#62;&#38;&#34;\x1b[2J\n")"));
+  EXPECT_EQ(output("markdown").find("a|<b>"), std::string::npos);
+  EXPECT_TRUE(says(output("csv"), "\"'=a|"));
+  const std::string text = output("json");
+  JsonReader json(text, "output");
+  json.skip();
+  json.finish();
+}
+
+TEST_F(GateCommands, CheckHoldsARunAgainstItsBudgets) {
+  write_file(folder / "budget.json", R"({"budgets": [{"name": "sum/*", "metric": "real_time_ns", "max": "1us"}]})");
+  const auto check = [&](const std::string& file) {
+    return run_gpuwork({"check", file, "--budget", folder / "budget.json"});
+  };
+  EXPECT_EQ(check(result("fast.json", 900)).status, 0);
+  const Outcome slow = check(result("slow.json", 1100));
+  EXPECT_EQ(slow.status, 1);
+  EXPECT_TRUE(says(slow.out, "real_time_ns is 1.10 us, above"));
+  const Outcome other = check(result("other.json", 900, "other"));
+  EXPECT_EQ(other.status, 2);
+  EXPECT_TRUE(says(other.err, "'sum/*' matches no row"));
+}
+
+TEST_F(GateCommands, HistoryNamesTheCommitOfAStep) {
+  for (int i = 0; i < 12; ++i) result(fmt::format("nightly/{}.json", i), (i < 7 ? 1000 : 1050) + i % 3);
+  write_file(folder / "nightly/README.md", "notes");
+  const Outcome text = run_gpuwork({"history", folder / "nightly"});
+  EXPECT_EQ(text.status, 0);
+  EXPECT_TRUE(says(text.out, "a step of +5.0% (1.00 us -> 1.05 us) at 7.json (c7)"));
+  EXPECT_TRUE(says(run_gpuwork({"history", folder / "nightly", "--format", "json"}).out, R"("shape": "step")"));
+  EXPECT_TRUE(says(run_gpuwork({"history", folder / "nightly", "--format", "csv"}).out, ",step,1.05"));
+  EXPECT_EQ(run_gpuwork({"history", folder / "none"}).status, 2);
+}
+
+}  // namespace
+}  // namespace gpuwork::test
