@@ -1,0 +1,118 @@
+"""Shows how often `gpuwork compare` is wrong. gpuwork must be on the PATH.
+
+gate.py unchanged FOLDER          compares all pairs of reports of unchanged code (no GPU needed)
+gate.py planted PROGRAM FOLDER    measures tests/programs/planted_changes.cu, built, and keeps the reports
+gate.py cycles FOLDER             measures the default suite with and without 2% more cycles
+"""
+
+import argparse
+import collections
+import itertools
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+Comparison = dict[str, Any]
+# The row, its metric, and what must stand beside it.
+PLANTED = [
+    ("made_pageable/bytes:200000", "transfer_cost_ns", "the 200 kB buffer is now pageable"),
+    ("made_pageable/bytes:67108864", "transfer_cost_ns", "the 64 MiB buffer is now pageable"),
+    ("extra_copy", "upload_ns", "2 -> 3 copies"),
+    ("smaller_grid", "kernel_ns", "grid 1024 -> 512"),
+    ("contended_upload", "upload_ns", ""),
+]
+
+
+def compare(base: Path, new: Path, *options: str) -> Comparison:
+    command = ["gpuwork", "compare", str(base), str(new), "--format", "json", *options]
+    result: Comparison = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    return result
+
+
+def bench(report: Path, *arguments: str, **variables: str) -> Path:
+    report.parent.mkdir(parents=True, exist_ok=True)
+    command = ["gpuwork", "bench", "-q", "--no-timeline", "-o", str(report), *arguments]
+    subprocess.run(command, env=os.environ | variables, check=True)
+    return report
+
+
+def show(row: dict[str, Any]) -> None:
+    reasons = "; ".join(row["changes"] + [row["note"] or ""])
+    print(f"  {row['name']} {row['metric']} x{row['ratio'] or 0:.3f} {row['verdict']} ({row['cause']}) {reasons}")
+
+
+def unchanged(folder: Path) -> bool:
+    pairs: collections.Counter[bool] = collections.Counter()
+    alarms: collections.Counter[bool] = collections.Counter()
+    reports = sorted(folder.glob("*.json*"))
+    for base, new in itertools.permutations(reports, 2):
+        result = compare(base, new)
+        if result["exit_code"] == 3:
+            continue
+        one_gpu = all(difference["what"] != "gpu uuid" for difference in result["differences"])
+        pairs[one_gpu] += 1
+        alarms[one_gpu] += result["exit_code"]
+        for row in result["rows"]:
+            if row["fails"]:
+                print(base.name, new.name, end="")
+                show(row)
+    print(f"{len(reports)} reports. On one GPU {alarms[True]} of {pairs[True]} comparisons fail;", end=" ")
+    print(f"between GPUs of one model {alarms[False]} of {pairs[False]}.")
+    return 0 < pairs.total() >= 100 * alarms.total()
+
+
+def planted(program: str, folder: Path) -> bool:
+    base = bench(folder / "base.json.gz", "--", program)
+    rows = compare(base, bench(folder / "planted.json.gz", "--", program, PLANTED="1"))["rows"]
+    right = not any(row["fails"] for row in rows if row["name"].startswith("untouched"))
+    print("Planted changes:")
+    for name, metric, reason in PLANTED:
+        (row,) = (row for row in rows if (row["name"], row["metric"]) == (name, metric))
+        show(row)
+        right &= row["fails"] and reason in " ".join(row["changes"])
+
+    traffic = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1G", "status=none"]
+    neighbours = [subprocess.Popen(traffic) for _ in range(max(len(os.sched_getaffinity(0)) * 3 // 4, 1))]
+    try:
+        loaded = compare(base, bench(folder / "loaded.json.gz", "--", program))
+    finally:
+        for neighbour in neighbours:
+            neighbour.kill()
+            neighbour.wait()
+    print(f"Beside the memory traffic of {len(neighbours)} other processes:")
+    for row in loaded["rows"]:
+        if row["verdict"] != "same":
+            show(row)
+    return right and loaded["exit_code"] == 0
+
+
+def cycles(folder: Path) -> bool:
+    base = bench(folder / "suite.json.gz")
+    more = bench(folder / "suite_more_cycles.json.gz", "--set", "cycles=10200000")
+    failing = [row for row in compare(base, more, "--ignore-param", "cycles")["rows"] if row["fails"]]
+    for row in failing:
+        show(row)
+    return bool(failing) and all(row["name"].startswith("busy_wait") for row in failing)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("test", choices=["unchanged", "planted", "cycles"])
+    parser.add_argument("program", nargs="?")
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    if arguments.test == "planted":
+        if arguments.program is None:
+            parser.error("planted needs PROGRAM")
+        right = planted(arguments.program, arguments.folder)
+    else:
+        right = (unchanged if arguments.test == "unchanged" else cycles)(arguments.folder)
+    print("as it should be" if right else "WRONG")
+    return 0 if right else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
