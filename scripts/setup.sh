@@ -11,8 +11,8 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpuwork
 apt_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
   libsqlite3-dev nlohmann-json3-dev node-d3 rapidjson-dev zlib1g-dev)
 # conda-forge's d3 lacks the built file, which mpld3 has.
-conda_packages=(gxx=14 cmake ninja benchmark libboost-headers cli11 fmt gmock gtest libsqlite mpld3 nlohmann_json
-  rapidjson zlib)
+conda_packages=(gxx=14 cmake ninja benchmark libboost-headers cli11 fmt gmock gtest jq jsonschema libsqlite mpld3
+  nlohmann_json rapidjson zlib)
 conda_cuda_packages=(cuda-nvcc cuda-cccl cuda-cudart-dev cuda-cudart-static cuda-cupti-dev cuda-driver-dev
   cuda-nvml-dev cuda-nvtx-dev cuda-profiler-api)
 
@@ -120,9 +120,14 @@ find_browser() {
   ((EUID != 0)) || "$venv/bin/playwright" install-deps chromium-headless-shell >&2
 }
 
-# Takes more options for CMake.
+find_test_tools() {
+  apt_packages+=(git jq python3-jsonschema)
+  find_tools
+}
+
+# Takes more options for CMake. A new folder gets a unity build, which is over twice as fast from cold.
 configure() {
-  local generator=(-G Ninja)
-  [[ -e $build/CMakeCache.txt ]] && generator=()
-  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING -DGPUWORK_CUDA="$cuda" "$@" >&2
+  local if_new=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
+  [[ -e $build/CMakeCache.txt ]] && if_new=()
+  cmake -S "$root" -B "$build" "${if_new[@]}" --log-level=WARNING -DGPUWORK_CUDA="$cuda" "$@" >&2
 }

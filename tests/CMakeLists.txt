@@ -26,6 +26,12 @@ foreach(folder IN LISTS report_folders)
   gpuwork_test(${folder} gpuwork_reports)
 endforeach()
 
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(fuzz_load_run)
+  gpuwork_sources(fuzz_load_run fuzz)
+  target_link_libraries(fuzz_load_run PRIVATE gpuwork_reports -fsanitize=fuzzer)
+endif()
+
 gpuwork_test(cli gpuwork_reports)
 add_dependencies(test_cli gpuwork_cli)
 

@@ -10,6 +10,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
 project(saxpy LANGUAGES CXX CUDA)
+set(CMAKE_CUDA_STANDARD 20)
 
 if(GPUWORK_GIT_URL)
   include(FetchContent)
@@ -20,5 +21,4 @@ else()
 endif()
 
 add_executable(saxpy saxpy.cu)
-target_compile_features(saxpy PRIVATE cuda_std_20)
 target_link_libraries(saxpy PRIVATE gpuwork::main)
