@@ -24,6 +24,7 @@ std::vector<Column> figure_columns() {
           {"", number, metric::kWall},
           {"±", number, "spread"},
           {"GB/s", number, "gb_per_second"},
+          {"GFLOP/s", number, "gflop_per_second"},
           {"Limit", number, "share_of_limit"},
           {"Split", bar},
           {"", number, "transfer_share"},
@@ -46,6 +47,8 @@ std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
   if (wall.text.empty()) wall.text = time(metric::kWall).text;
   const double transfer = row.transfer_share.value_or(0);
   const bool is_mixed = transfer > 0 && transfer < 1;
+  Cell flop_rate = row.flops_per_second ? number_cell(*row.flops_per_second / 1e9) : Cell{};
+  if (row.bandwidth) flop_rate.text.clear();
   Cell result;
   if (row.failed()) result = {row.verified == false ? "wrong" : "failed", Tone::bad};
   return {time(metric::kRealTime),
@@ -58,6 +61,7 @@ std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
           time(metric::kWall),
           percent_cell(leading_spread(row.metrics)),
           row.bandwidth ? number_cell(row.bandwidth->bytes_per_second / 1e9) : Cell{},
+          flop_rate,
           row.bandwidth ? percent_cell(row.bandwidth->share_of_limit) : Cell{},
           {is_mixed ? share_bar({{1 - transfer, "█"}, {transfer, "▒"}}, 8) : ""},
           percent_cell(row.transfer_share),
@@ -76,20 +80,40 @@ Table figures_of_group(const WorkloadGroup& group) {
   return table;
 }
 
-/// A phase that only launches work returns before the work is done, and one that stages a copy outlasts it.
-Cell phase_cell(const PhaseSummary& phase) {
-  return duration_cell(std::max(median_in(phase.metrics, metric::kWall), median_in(phase.metrics, metric::kBusy)));
+/// The host's time in a phase with GPU work says little: it returns early, or waits for an earlier phase.
+Cell phase_cell(const BenchmarkSummary& row, const std::string& name) {
+  const auto phase = std::ranges::find(row.phases, name, &PhaseSummary::name);
+  if (phase == row.phases.end()) return {};
+  const auto on_gpu =
+      std::max(median_in(phase->metrics, metric::kBusy), median_in(phase->metrics, metric::kTransferCost));
+  return duration_cell(on_gpu ? on_gpu : median_in(phase->metrics, metric::kWall));
 }
 
-Table phases_of_group(const WorkloadGroup& group) {
-  Table table{.columns = concatenated(group.columns, {{"Phases", ColumnKind::prose}})};
+/// A column for each phase, in as many tables as it takes. Rows with a single phase are left to `phase_table`.
+std::string render_phases(WorkloadGroup group, const Style& style) {
+  constexpr std::size_t kRoomForPhases = 72, kLongestTitle = 30, kWidestTime = 7;
+  std::erase_if(group.rows, [](const WorkloadGroup::Row& row) { return row.benchmark->phases.size() < 2; });
+  std::vector<std::string> names;
   for (const auto& [row, labels] : group.rows) {
-    std::vector<std::string> phases;
-    phases.reserve(row->phases.size());
-    for (const PhaseSummary& phase : row->phases) phases.push_back(phase.name + " " + phase_cell(phase).text);
-    if (!phases.empty()) table.rows.push_back(concatenated(labels, {{join(phases, ", ")}}));
+    for (const PhaseSummary& phase : row->phases) {
+      if (std::ranges::count(names, phase.name) == 0) names.push_back(phase.name);
+    }
   }
-  return table;
+  std::string out;
+  for (auto name = names.begin(); name != names.end();) {
+    Table table{.columns = concatenated({{"Phases", ColumnKind::word}}, group.columns)};
+    for (const auto& [row, labels] : group.rows) table.rows.push_back(concatenated({{" "}}, labels));
+    for (std::size_t used = 0; name != names.end(); ++name) {
+      const std::string title = elide(terminal_text(*name), kLongestTitle);
+      used += std::max(text_width(title), kWidestTime) + 2;
+      if (used > kRoomForPhases) break;
+      table.columns.push_back({title});
+      for (std::size_t i = 0; i < group.rows.size(); ++i)
+        table.rows[i].push_back(phase_cell(*group.rows[i].benchmark, *name));
+    }
+    out += render_table(table, style);
+  }
+  return out;
 }
 
 /// Rows with the same note share one item.
@@ -116,16 +140,13 @@ std::string render_notes(const Summary& summary, const Style& style) {
 
 std::string render_legend(const Summary& summary, const Style& style) {
   const auto verified = std::ranges::count_if(summary.benchmarks, [](const auto& row) { return row.verified == true; });
-  std::string legend = fmt::format("{}, {} verified. ", counted(std::ssize(summary.benchmarks), "benchmark"), verified);
-  legend +=
-      summary.samples > 1
-          ? "Times are per iteration: the median of the processes' medians, ± half their range for the first time in a "
-            "row."
-          : "Times are per iteration: the median, ± half the range between the quartiles for the first time in a row.";
-  legend +=
-      " Staged: upload and download with the host's staging of pageable memory. Wall: untraced. GB/s: of the "
-      "kernels, or else the copies. Limit: as a share of the GPU's memory or PCIe bandwidth; a cache can exceed it.";
-  if (style.format == Format::text) legend += " Split: █ kernels, ▒ transfers.";
+  const std::string legend = fmt::format(
+      "{}, {} verified. Times are medians per iteration; ± is the spread of a row's first time between {}. "
+      "Staged: upload and download with the host's staging. Wall: untraced. GB/s: of the kernels, or else the copies. "
+      "Limit: as a share of the GPU's memory or PCIe bandwidth; a cache can exceed it. {}Phases: their GPU time, or "
+      "else the host's.",
+      counted(std::ssize(summary.benchmarks), "benchmark"), verified, summary.samples > 1 ? "processes" : "iterations",
+      style.format == Format::text ? "Split: █ kernels, ▒ transfers. " : "");
   return render_paragraph(legend, style, Tone::faint) + (style.format == Format::text ? "\n" : "");
 }
 
@@ -157,7 +178,7 @@ std::string render_benchmarks(const Run& run, const Summary& summary, const Styl
   if (run.source != "bench") return render_table(benchmark_table(run, summary), style) + render_notes(summary, style);
   std::string out;
   for (const WorkloadGroup& group : group_by_workload(summary.benchmarks)) {
-    out += render_table(figures_of_group(group), style) + render_table(phases_of_group(group), style);
+    out += render_table(figures_of_group(group), style) + render_phases(group, style);
   }
   return out + render_legend(summary, style) + render_notes(summary, style);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "reports/views/text.hpp"
 
@@ -22,57 +23,71 @@ std::string param_text(const Param& param) {
   return value < 10'000 ? std::to_string(value) : format_count(value);
 }
 
-WorkloadGroup label_by_name(const BenchmarkList& benchmarks) {
-  WorkloadGroup group{.columns = {{"Benchmark", ColumnKind::name, "name"}}};
-  for (const BenchmarkSummary* benchmark : benchmarks) group.rows.push_back({benchmark, {{benchmark->name}}});
-  return group;
+/// A parameter without a name goes by its position.
+std::string param_title(const BenchmarkSummary& benchmark, const Param& param) {
+  return param.name.empty() ? fmt::format("#{}", &param - benchmark.params.data() + 1) : param.name;
 }
 
-/// All of `benchmarks` have the same workload and names of parameters.
+std::string setting_text(const Param& param) {
+  return fmt::format(" {}{}{}", param.name, param.name.empty() ? "" : "=", param_text(param));
+}
+
+std::string param_text_in(const BenchmarkSummary& benchmark, const std::string& title) {
+  for (const Param& param : benchmark.params) {
+    if (param_title(benchmark, param) == title) return param_text(param);
+  }
+  return "";
+}
+
 WorkloadGroup label_by_params(const BenchmarkList& benchmarks) {
-  const BenchmarkSummary& first = *benchmarks.front();
-  WorkloadGroup group{.title = first.workload};
+  WorkloadGroup group{.title = benchmarks.front()->workload};
   for (const BenchmarkSummary* benchmark : benchmarks) group.rows.push_back({benchmark, {}});
-  for (std::size_t i = 0; i < first.params.size(); ++i) {
-    const Param& param = first.params[i];
-    if (std::ranges::all_of(benchmarks, [&](const BenchmarkSummary* other) { return other->params[i] == param; })) {
-      group.title += fmt::format("  {}{}{}", param.name, param.name.empty() ? "" : "=", param_text(param));
-      continue;
+  std::set<std::string> seen;
+  for (const BenchmarkSummary* benchmark : benchmarks) {
+    for (const Param& param : benchmark->params) {
+      const std::string title = param_title(*benchmark, param);
+      if (!seen.insert(title).second) continue;
+      const auto agrees = [&](const BenchmarkSummary* other) {
+        return param_text_in(*other, title) == param_text(param);
+      };
+      if (std::ranges::all_of(benchmarks, agrees)) {
+        group.title += setting_text(param);
+        continue;
+      }
+      const bool is_text = std::holds_alternative<std::string>(param.value);
+      group.columns.push_back({title, is_text ? ColumnKind::name : ColumnKind::number});
+      for (WorkloadGroup::Row& row : group.rows) row.labels.push_back({param_text_in(*row.benchmark, title)});
     }
-    const bool is_text = std::holds_alternative<std::string>(param.value);
-    group.columns.push_back(
-        {param.name.empty() ? fmt::format("#{}", i + 1) : param.name, is_text ? ColumnKind::name : ColumnKind::number});
-    for (WorkloadGroup::Row& row : group.rows) row.labels.push_back({param_text(row.benchmark->params[i])});
   }
   return group;
 }
+
+WorkloadGroup named_group() { return {.columns = {{"Benchmark", ColumnKind::name, "name"}}}; }
 
 }  // namespace
 
 std::vector<WorkloadGroup> group_by_workload(const std::vector<BenchmarkSummary>& benchmarks) {
-  std::map<std::vector<std::string>, std::size_t> positions;
-  std::vector<BenchmarkList> lists;
-  for (const BenchmarkSummary& benchmark : benchmarks) {
-    std::vector<std::string> key;
-    if (!benchmark.params.empty()) key.push_back(benchmark.workload);
-    for (const Param& param : benchmark.params) key.push_back(param.name);
-    const auto [found, is_new] = positions.try_emplace(key, lists.size());
-    if (is_new) lists.emplace_back();
-    lists[found->second].push_back(&benchmark);
-  }
+  std::map<std::string_view, BenchmarkList> lists;
+  for (const BenchmarkSummary& benchmark : benchmarks) lists[benchmark.workload].push_back(&benchmark);
   std::vector<WorkloadGroup> groups;
-  groups.reserve(lists.size());
-  for (const BenchmarkList& list : lists) {
-    groups.push_back(list.front()->params.empty() ? label_by_name(list) : label_by_params(list));
+  WorkloadGroup bare = named_group();
+  for (const BenchmarkSummary& benchmark : benchmarks) {
+    const BenchmarkList& list = lists[benchmark.workload];
+    if (list.size() == 1 && benchmark.params.size() <= 1) {
+      bare.rows.push_back(
+          {&benchmark, {{benchmark.workload + (benchmark.params.empty() ? "" : setting_text(benchmark.params[0]))}}});
+    } else if (list.front() == &benchmark) {
+      groups.push_back(label_by_params(list));
+    }
   }
+  if (!bare.rows.empty()) groups.push_back(std::move(bare));
   return groups;
 }
 
 WorkloadGroup group_by_name(const std::vector<BenchmarkSummary>& benchmarks) {
-  BenchmarkList list;
-  list.reserve(benchmarks.size());
-  for (const BenchmarkSummary& benchmark : benchmarks) list.push_back(&benchmark);
-  return label_by_name(list);
+  WorkloadGroup group = named_group();
+  for (const BenchmarkSummary& benchmark : benchmarks) group.rows.push_back({&benchmark, {{benchmark.name}}});
+  return group;
 }
 
 }  // namespace gpuwork

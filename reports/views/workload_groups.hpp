@@ -19,7 +19,7 @@ struct WorkloadGroup {
   std::vector<Row> rows;
 };
 
-/// In the order of first appearance. Benchmarks without parameters share one group.
+/// In the order of first appearance. Workloads with one row and at most one parameter share the last group.
 std::vector<WorkloadGroup> group_by_workload(const std::vector<BenchmarkSummary>& benchmarks);
 
 /// One group, labelled with whole names.

@@ -52,6 +52,17 @@ TEST_F(ReportFile, ReadsBackEqual) {
   EXPECT_TRUE(decode_document(encode_document(original)) == original);
 }
 
+// A recording from an H100. It stays as it is, whatever becomes of the writer.
+TEST(OldReport, VersionOneStaysReadable) {
+  const Summary summary = summarize(load_run(test::source_file("tests/data/report_v1.json")));
+  ASSERT_EQ(summary.devices.size(), 1);
+  EXPECT_EQ(summary.devices[0].kernel_count, 2);
+  EXPECT_EQ(summary.devices[0].copies.at("HtoD").count, 9);
+  EXPECT_EQ(summary.failed_calls.at(0).name, "cudaMalloc");
+  EXPECT_EQ(summary.memory.at(1).peak_bytes, 6 << 20);
+  EXPECT_TRUE(summary.complete);
+}
+
 TEST_F(ReportFile, ReadsTheSameAsPeopleSaveIt) {
   for (
       const char* filter : {
@@ -117,7 +128,7 @@ TEST_F(ReportFile, FitsTheSchema) {
     return test::run_shell("jsonschema -i " + test::shell_word(file) + " " +
                            test::shell_word(test::source_file("docs/report.schema.json")));
   };
-  std::vector<fs::path> reports = {path};
+  std::vector<fs::path> reports = {path, test::source_file("tests/data/report_v1.json")};
   if (const fs::path real = test::source_file("examples/reports"); fs::exists(real)) {
     for (const fs::path& file : run_files_in(real)) {
       if (file.extension() == ".json") reports.push_back(file);

@@ -92,15 +92,19 @@ TEST(SummaryText, GroupsBenchmarksByWorkload) {
   run.benchmarks = {test::kernel_benchmark("add", 64 << 20, {1000, 1020}), test::kernel_benchmark("add", 50'000, {})};
   run.benchmarks[0].bytes = 3.03e6;
   run.benchmarks[1].error = "out of memory";
+  run.benchmarks[0].samples[0].phases = {
+      {"fill", false, {{metric::kWall, make_series({7})}}},
+      {"add", true, {{metric::kWall, make_series({5000})}, {metric::kBusy, make_series({900})}}}};
   for (Benchmark& row : run.benchmarks) row.params.push_back({"variant", "tuned"});
   const std::string text = render_summary(run, summarize(run), {});
-  EXPECT_NE(text.find("add  variant=tuned\n"
+  EXPECT_NE(text.find("add variant=tuned\n"
                       "     n  Kernels      ±   GB/s  Limit  Result\n"
                       "──────  ───────  ─────  ─────  ─────  ──────\n"
                       "  64Mi  1.01 us  0.99%  3,000    75%\n"
                       "50,000                                failed\n"),
             std::string::npos)
       << text;
+  EXPECT_NE(text.find("\n        64Mi  7 ns  900 ns\n"), std::string::npos) << text;
   EXPECT_NE(text.find("- add/n:50000: out of memory\n"), std::string::npos) << text;
 }
 
