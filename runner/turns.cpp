@@ -29,6 +29,8 @@ class Side {
                   "interrupted; the rounds are fixed beforehand, so there is no verdict");
     }
     if (end.status == 0) return;
+    // A shell's statuses for a program that it cannot run, and for one that it cannot find.
+    if (end.status == 126 || end.status == 127) throw InputError(fmt::format("the {} command cannot be run", name_));
     const bool refused = end.status == kExitUsage || end.status == kExitNoGpu;
     throw Error(refused ? static_cast<ExitCode>(end.status) : kExitFailed,
                 fmt::format("the {} command {} in round {}", name_, describe_end(end), round + 1));

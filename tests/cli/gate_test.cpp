@@ -1,4 +1,4 @@
-// `compare`, `check` and `history` as a user runs them.
+// `compare`, `ab`, `check` and `history` as a user runs them.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -85,6 +85,16 @@ TEST_F(GateCommands, NamesStayText) {
   JsonReader json(text, "output");
   json.skip();
   json.finish();
+}
+
+TEST_F(GateCommands, AbRefusesBadOptionsBeforeItRunsAnything) {
+  const std::string command = "touch " + shell_word(folder / "ran");
+  const std::vector<std::pair<std::string, std::string>> options{
+      {"--rounds", "0"}, {"--threshold", "much"}, {"--save-new", folder / "no/such.json"}, {"-o", folder / "no/x"}};
+  for (const auto& [option, value] : options) {
+    EXPECT_EQ(run_gpuwork({"ab", "--base", command, "--new", command, option, value}).status, 2) << option;
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder / "ran"));
 }
 
 TEST_F(GateCommands, CheckHoldsARunAgainstItsBudgets) {

@@ -8,3 +8,4 @@ endfunction()
 
 gpuwork_test_program(guest)
 gpuwork_test_program(troubled_benchmarks gpuwork::main)
+gpuwork_test_program(planted_changes gpuwork::main)

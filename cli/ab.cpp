@@ -1,0 +1,52 @@
+// `gpuwork ab`: runs two commands in random turns, then compares them.
+#include <random>
+
+#include "cli/gate_options.hpp"
+#include "reports/io/output_file.hpp"
+#include "reports/io/report_writer.hpp"
+#include "runner/turns.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+class AbCommand : public Command {
+ public:
+  std::vector<Option> options() override {
+    std::vector<Option> options{
+        {"--base", &base_, "Shell command that runs a benchmark program or any CUDA program", "COMMAND", {}, true},
+        {"--new", &new_, "The same after the change", "COMMAND", {}, true},
+        {"--rounds", &rounds_, "How often each runs. Fix it beforehand: stopping at a liked result misleads", "N"},
+        {"--save-base", &base_report_, "Keep the base's report", "FILE"},
+        {"--save-new", &new_report_, "Keep the new report", "FILE"}};
+    gate_.add_to(options);
+    return options;
+  }
+
+  int run() override {
+    if (base_.empty() || new_.empty()) throw InputError("--base and --new each need a command");
+    if (rounds_ < 1) throw InputError("--rounds must be at least 1");
+    const CompareOptions options = gate_.checked();
+    if (!base_report_.empty() && base_report_ == new_report_) {
+      throw InputError("--save-base and --save-new name the same file");
+    }
+    for (const std::string& path : {base_report_, new_report_}) {
+      if (!path.empty()) check_writable(path);
+    }
+    const Turns turns = run_in_turns({{"sh", "-c", base_}, {"sh", "-c", new_}, rounds_, std::random_device()()});
+    if (!base_report_.empty()) write_report(turns.base, summarize(turns.base), base_report_);
+    if (!new_report_.empty()) write_report(turns.changed, summarize(turns.changed), new_report_);
+    return gate_.print(compare_runs(turns.base, turns.changed, options), turns.base, turns.changed);
+  }
+
+ private:
+  std::string base_, new_, base_report_, new_report_;
+  int rounds_ = TurnsRequest().rounds;
+  GateOptions gate_;
+};
+
+const Registration<AbCommand> kAb({"ab", "Run two commands in random turns, then compare them",
+                                   "gpuwork ab --base old/my_benchmarks --new build/my_benchmarks\n"
+                                   "gpuwork ab --base 'python train.py' --new 'python train.py --fused' --rounds 6"});
+
+}  // namespace
+}  // namespace gpuwork::cli
