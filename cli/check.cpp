@@ -1,5 +1,6 @@
 // `gpuwork check`: holds a run against fixed budgets, or against what its GPU model should deliver.
 #include "cli/gate_options.hpp"
+#include "cli/selection.hpp"
 #include "reports/io/input_file.hpp"
 #include "reports/io/load.hpp"
 #include "reports/views/budget_view.hpp"
@@ -18,7 +19,7 @@ class CheckCommand : public Command {
         {"--reference", &reference_, "A GPU model that gpuwork has a report of, such as H100, or a report of your own",
          "MODEL"}};
     result_.add_to(options, {"junit"});
-    return options;
+    return selection_.after(options);
   }
 
   int run() override {
@@ -35,7 +36,7 @@ class CheckCommand : public Command {
     std::vector<std::string> warnings;
     const std::vector<Budget> budgets = read_budgets(json, warnings);
     for (const std::string& warning : warnings) print_warning(warning);
-    const BudgetCheck check = check_budgets(load_run(file_), budgets);
+    const BudgetCheck check = check_budgets(selection_.of(load_run(file_)), budgets);
     result_.write(result_.junit() ? budget_check_junit(check) : render_budget_check(check, result_.style()));
     result_.explain_exit(check.failures, check.obstacles);
     return check.exit_code();
@@ -51,6 +52,7 @@ class CheckCommand : public Command {
 
   std::string file_, budget_file_, reference_;
   ResultOptions result_;
+  Selection selection_;
 };
 
 const Registration<CheckCommand> kCheck({"check", "Hold a run against fixed budgets, or against its GPU model",

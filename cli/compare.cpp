@@ -1,5 +1,6 @@
 // `gpuwork compare`: did this change make it slower?
 #include "cli/gate_options.hpp"
+#include "cli/selection.hpp"
 #include "reports/io/load.hpp"
 
 namespace gpuwork::cli {
@@ -12,19 +13,20 @@ class CompareCommand : public Command {
         {.names = "BASE", .target = &base_, .help = "A report, or a folder of repeated runs", .required = true},
         {.names = "NEW", .target = &new_, .help = "The same after the change", .required = true}};
     gate_.add_to(options);
-    return options;
+    return selection_.after(options);
   }
 
   int run() override {
     const CompareOptions options = gate_.checked();
-    const Run base = load_run(base_);
-    const Run changed = load_run(new_);
+    const Run base = selection_.of(load_run(base_));
+    const Run changed = selection_.of(load_run(new_));
     return gate_.print(compare_runs(base, changed, options), base, changed);
   }
 
  private:
   std::string base_, new_;
   GateOptions gate_;
+  Selection selection_;
 };
 
 const Registration<CompareCommand> kCompare({"compare", "Say what got slower or faster between two runs, and why",

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/command.hpp"
+#include "cli/selection.hpp"
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"
 #include "reports/io/output_file.hpp"
@@ -43,7 +43,7 @@ class Export : public Command {
   std::vector<Option> options() override {
     std::vector<std::string> formats(kExportFormats.size());
     std::ranges::transform(kExportFormats, formats.begin(), &ExportFormat::name);
-    return {
+    return selection_.after({
         {.names = "FILE",
          .target = &files_,
          .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
@@ -51,12 +51,12 @@ class Export : public Command {
         {"--format", &format_, "What to write", "", formats},
         {"-o,--output", &output_, "Where to write: - is standard output, and a name in .gz is compressed", "FILE"},
         {"--no-timeline", &no_timeline_, "Leave out the timeline, to keep a baseline of benchmarks small"},
-    };
+    });
   }
 
   int run() override {
     check_writable(output_);
-    Run run = load_runs({files_.begin(), files_.end()});
+    Run run = selection_.of(load_runs({files_.begin(), files_.end()}));
     if (no_timeline_ && run.benchmarks.empty())
       throw InputError("--no-timeline would leave nothing: the run has no benchmarks");
     if (no_timeline_) drop_timeline(run);
@@ -67,6 +67,7 @@ class Export : public Command {
 
  private:
   std::vector<std::string> files_;
+  Selection selection_;
   std::string format_ = "json";
   std::string output_ = "-";
   bool no_timeline_ = false;

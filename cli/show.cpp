@@ -1,5 +1,5 @@
 // gpuwork show: prints a run's summary.
-#include "cli/command.hpp"
+#include "cli/selection.hpp"
 #include "reports/analysis/summary_json.hpp"
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"
@@ -11,7 +11,7 @@ namespace {
 class Show : public Command {
  public:
   std::vector<Option> options() override {
-    return {
+    return selection_.after({
         {.names = "FILE",
          .target = &files_,
          .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
@@ -19,14 +19,14 @@ class Show : public Command {
         {"--format", &format_, "CSV holds one table: the benchmarks, or else the kernels", "", format_names()},
         {"--table", &table_, "Print only this table, with all its rows", "", summary_table_names()},
         {"--top", &top_, "The most rows of a timeline's table; 0 for all", "N"},
-    };
+    });
   }
 
   int run() override {
     const Style style = style_for(stdout, format_named(format_));
     if (top_ < 0) throw InputError("--top cannot be negative");
     if (style.format == Format::json && !table_.empty()) throw InputError("--table does not apply to --format json");
-    const Run run = load_runs({files_.begin(), files_.end()});
+    const Run run = selection_.of(load_runs({files_.begin(), files_.end()}));
     const Summary summary = summarize(run);
     if (style.format == Format::csv && table_.empty()) table_ = run.benchmarks.empty() ? "kernels" : "benchmarks";
     if (style.format == Format::json) {
@@ -44,6 +44,7 @@ class Show : public Command {
 
  private:
   std::vector<std::string> files_;
+  Selection selection_;
   std::string format_ = "text";
   std::string table_;
   int top_ = kSummaryRows;

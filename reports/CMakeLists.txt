@@ -18,6 +18,7 @@ add_library(gpuwork_reports STATIC)
 gpuwork_sources(gpuwork_reports
   analysis
   explain
+  explain/rules
   gate
   io
   pages

@@ -1,24 +1,12 @@
 #include "reports/analysis/device_summary.hpp"
 
 #include <algorithm>
-#include <limits>
 
-#include "reports/model/intervals.hpp"
+#include "reports/model/coverage.hpp"
 #include "reports/model/table.hpp"
 
 namespace gpuwork {
 namespace {
-
-/// The time covered by intervals that come in the order of their starts.
-struct Coverage {
-  Ns total = 0;
-  Ns until = std::numeric_limits<Ns>::min();
-
-  void add(Interval next) {
-    total += std::max(next.end, until) - std::max(next.start, until);
-    until = std::max(until, next.end);
-  }
-};
 
 /// Numbers the stretches of a run that were traced without a break: its windows, and the samples that have none.
 class TracedStretches {
@@ -78,7 +66,8 @@ struct DeviceTally {
     spans.reserve(stretches.size());
     for (const auto& [number, span] : stretches) spans.push_back(span);
     summary.busy_ns = busy.total;
-    summary.span_ns = covered_ns(std::move(spans));
+    summary.traced = unite(std::move(spans));
+    summary.span_ns = covered_ns(summary.traced);
     summary.split_ns = {.compute = busy.total - transfer.total,
                         .transfer = busy.total - compute.total,
                         .overlap = compute.total + transfer.total - busy.total,

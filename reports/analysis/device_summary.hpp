@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/model/intervals.hpp"
 #include "reports/model/run.hpp"
 
 namespace gpuwork {
@@ -32,6 +33,7 @@ struct DeviceSummary {
   Ns busy_ns = 0;
   Ns span_ns = 0;  ///< First start to last end, without the time between samples and between windows.
   TimeSplit split_ns;
+  std::vector<Interval> traced;  ///< The stretches that make up the span, in order.
 };
 
 /// The devices that did work, in the run's order.

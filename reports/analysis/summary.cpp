@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reports/explain/explain.hpp"
+
 namespace gpuwork {
 namespace {
 
@@ -46,6 +48,7 @@ Summary summarize(const Run& run) {
                   .threads = summarize_threads(run)};
   summary.benchmarks = summarize_benchmarks(run);
   summary.qualification = qualify(run, summary.benchmarks);
+  summary.explanation = explain_run(run, summary.devices, summary.benchmarks);
   return summary;
 }
 

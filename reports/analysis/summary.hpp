@@ -11,6 +11,7 @@
 #include "reports/analysis/device_summary.hpp"
 #include "reports/analysis/host_summary.hpp"
 #include "reports/analysis/range_summary.hpp"
+#include "reports/explain/explanation.hpp"
 #include "reports/model/run.hpp"
 #include "reports/qualify/qualification.hpp"
 
@@ -30,6 +31,7 @@ struct Summary {
   std::vector<RangeSummary> ranges;
   std::vector<BenchmarkSummary> benchmarks;
   Qualification qualification;
+  RunExplanation explanation;
 
   std::vector<MemoryPeak> memory;
   std::vector<NamedTime> calls;

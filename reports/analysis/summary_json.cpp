@@ -1,5 +1,6 @@
 #include "reports/analysis/summary_json.hpp"
 
+#include "reports/explain/explanation_json.hpp"
 #include "reports/model/fields.hpp"
 
 namespace gpuwork {
@@ -196,6 +197,11 @@ void fields(const Summary& summary, auto&& visit) {
   visit("threads", summary.threads);
 }
 
-void write_summary(JsonWriter& json, const Summary& summary) { write_json(json, summary); }
+void write_summary(JsonWriter& json, const Summary& summary) {
+  json.object([&] {
+    write_fields(json, summary);
+    write_explanation(json, summary.explanation);
+  });
+}
 
 }  // namespace gpuwork

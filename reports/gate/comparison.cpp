@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "reports/gate/comparison_rows.hpp"
+#include "reports/gate/step_subjects.hpp"
 
 namespace gpuwork {
 namespace {
@@ -149,8 +150,9 @@ ExitCode Comparison::exit_code() const {
 }
 
 Comparison compare_runs(const Run& base, const Run& changed, const CompareOptions& options) {
-  const std::vector<Subject> base_subjects = subjects_of(base);
-  const std::vector<Subject> new_subjects = subjects_of(changed);
+  std::vector<Subject> base_subjects = subjects_of(base);
+  std::vector<Subject> new_subjects = subjects_of(changed);
+  const std::string step_note = compare_by_steps(base, changed, base_subjects, new_subjects);
   const auto pairs = pair_subjects(base_subjects, new_subjects, options.ignored_params);
   std::vector<std::string_view> names;
   for (const SubjectPair& pair : pairs) names.emplace_back(pair.latest().name);
@@ -163,6 +165,7 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
                         .in_turns = circumstances.in_turns,
                         .differences = differences_between(base, changed),
                         .hardware = compare_hardware(base, changed)};
+  if (!step_note.empty()) comparison.notes.push_back(step_note);
   if (!base.complete()) comparison.obstacles.push_back("the base run " + loss_text(base));
   if (!changed.complete()) comparison.obstacles.push_back("the new run " + loss_text(changed));
   for (const std::size_t i : shown_order(pairs, rows)) {

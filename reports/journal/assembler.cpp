@@ -13,6 +13,7 @@
 #include "reports/journal/links.hpp"
 #include "reports/model/document.hpp"
 #include "reports/model/normalize.hpp"
+#include "reports/model/range_name.hpp"
 
 namespace gpuwork::journal {
 namespace {
@@ -183,7 +184,7 @@ class Assembler::File final : public Sink {
   Index name(Text text) {
     if (names_.size() <= text.number) names_.resize(text.number + 1, kNone);
     Index& known = names_[text.number];
-    return known != kNone ? known : known = owner_.names_(text.view);
+    return known != kNone ? known : known = owner_.names_(stable_range_name(text.view));
   }
 
   Index thread(std::int64_t id) {

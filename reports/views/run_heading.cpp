@@ -66,7 +66,10 @@ std::string describe_clocks(const ClockAgreement& clocks) {
 }  // namespace
 
 std::vector<Fact> run_facts(const Run& run, const Summary& summary) {
-  std::vector<std::string> versions, labels;
+  std::vector<std::string> versions, labels, filters;
+  for (const auto& [key, value] : run.settings) {
+    if (key.starts_with("filter.")) filters.push_back(fmt::format("{} {}", key.substr(key.find('.') + 1), value));
+  }
   for (const auto& [name, loaded] : summary.versions) versions.push_back(name + " " + join(loaded, " and "));
   for (const auto& [key, value] : run.labels) labels.push_back(fmt::format("{}={}", key, value));
   std::vector<Fact> facts = {
@@ -78,6 +81,7 @@ std::vector<Fact> run_facts(const Run& run, const Summary& summary) {
       {"Versions", list_known(versions)},
       {"Commit", run.commit ? run.commit->id.substr(0, 12) + (run.commit->dirty ? " with changes" : "") : ""},
       {"Labels", list_known(labels)},
+      {"Only", join(filters, "; ")},
   };
   std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
   return facts;

@@ -7,6 +7,8 @@
 
 #include "reports/base/error.hpp"
 #include "reports/views/benchmark_tables.hpp"
+#include "reports/views/explanation_tables.hpp"
+#include "reports/views/finding_text.hpp"
 #include "reports/views/qualification_tables.hpp"
 #include "reports/views/run_heading.hpp"
 #include "reports/views/timeline_tables.hpp"
@@ -23,10 +25,22 @@ struct SummaryTable {
 constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"benchmarks", benchmark_table, false},
     {"phases", phase_table, false},
+    {"benchmark-time", benchmark_time_table, false},
+    {"sweeps", size_sweep_table, false},
+    {"findings", finding_table, false},
+    {"steps", step_table},
+    {"step-kernels", step_kernel_table},
     {"devices", device_table},
+    {"idle", idle_table},
+    {"communication", communication_table},
+    {"balance", balance_table},
+    {"peer-copies", peer_copy_table},
+    {"critical-path", critical_path_table},
+    {"gaps", gap_table},
     {"kernels", kernel_table},
     {"copies", copy_table},
     {"ranges", range_table},
+    {"range-time", range_time_table},
     {"calls", call_table},
     {"failed-calls", failed_call_table},
     {"memory", memory_table},
@@ -41,16 +55,18 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
 }  // namespace
 
 std::string render_summary(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows) {
-  std::string out = render_run_heading(run, summary, style);
+  std::string out = render_opening(run, summary, style) + render_run_heading(run, summary, style);
   // A benchmark run's timeline holds only some of its iterations, so its totals would mislead.
   if (!summary.benchmarks.empty()) out += render_benchmarks(run, summary, style);
+  out += render_table(benchmark_time_table(run, summary), style) + render_table(size_sweep_table(run, summary), style);
+  out += render_findings(summary, style, most_rows);
   if (summary.benchmarks.empty() && summary.devices.empty()) {
     out += render_paragraph("This run holds no GPU work.", style) + (style.format == Format::text ? "\n" : "");
   }
   for (const SummaryTable& entry : kSummaryTables) {
     if (!entry.of_recordings || !summary.benchmarks.empty()) continue;
     Table table = entry.make(run, summary);
-    if (entry.make != device_table) table.most_rows = most_rows;
+    if (entry.make != device_table && entry.make != balance_table) table.most_rows = most_rows;
     out += render_table(table, style);
   }
   out += render_qualification(run, summary, style, most_rows);

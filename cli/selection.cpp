@@ -1,0 +1,28 @@
+#include "cli/selection.hpp"
+
+#include "reports/base/quantity.hpp"
+#include "reports/explain/steps.hpp"
+
+namespace gpuwork::cli {
+
+std::vector<Option> Selection::after(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"--step", &step_, "The range that marks one step of the job", "RANGE"},
+                  {"--device", &filter_.devices, "Only this GPU: its id, HOST:ID, or the start of its UUID", "GPU"},
+                  {"--range", &filter_.ranges, "Only work launched in ranges of this name; * and ? match", "NAME"},
+                  {"--kernel", &filter_.kernels, "Only kernels with this in their name; * and ? match", "TEXT"},
+                  {"--from", &from_, "Only work that starts at or after this time, such as 1.5s", "TIME"},
+                  {"--to", &to_, "Only work that starts before this time", "TIME"}});
+  return options;
+}
+
+Run Selection::of(Run run) const {
+  RunFilter filter = filter_;
+  if (!from_.empty()) filter.from_ns = parse_duration_ns(from_);
+  if (!to_.empty()) filter.to_ns = parse_duration_ns(to_);
+  filter_run(run, filter);
+  if (!step_.empty()) run.settings[kStepSetting] = step_;
+  return run;
+}
+
+}  // namespace gpuwork::cli

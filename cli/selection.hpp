@@ -1,0 +1,24 @@
+// The options with which commands choose a part of a run, and its steps.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "reports/explain/filter.hpp"
+
+namespace gpuwork::cli {
+
+class Selection {
+ public:
+  /// A command's own options, followed by these.
+  std::vector<Option> after(std::vector<Option> options);
+
+  [[nodiscard]] Run of(Run run) const;
+
+ private:
+  RunFilter filter_;
+  std::string from_, to_, step_;
+};
+
+}  // namespace gpuwork::cli

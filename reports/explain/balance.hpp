@@ -1,0 +1,24 @@
+// How several GPUs share a job.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "reports/explain/explanation.hpp"
+
+namespace gpuwork {
+
+/// The kernels of one collective operation, one on each device that took part.
+using Collective = std::vector<Index>;
+
+/// Kernels of one name are matched by their order where each device of a sample has equally many, which needs no
+/// common clock. Otherwise those that run at the same time are matched.
+std::vector<Collective> match_collectives(const Run& run);
+
+/// None unless several devices worked in one sample.
+std::optional<Balance> find_balance(const Run& run, const std::vector<DeviceAccount>& devices,
+                                    const std::vector<Collective>& collectives);
+
+std::vector<PeerTraffic> find_peer_traffic(const Timeline& timeline);
+
+}  // namespace gpuwork

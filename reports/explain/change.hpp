@@ -1,0 +1,77 @@
+// What a rule sees of a run, and the one change that it makes to the run's dependencies.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/explain/dependencies.hpp"
+#include "reports/explain/link_rate.hpp"
+
+namespace gpuwork {
+
+struct Scene {
+  const Run& run;
+  const Dependencies& graph;
+  PinnedRates pinned;
+  std::vector<Ns> step_launches;  ///< The time of each step's first launch, in order.
+  bool repeats = false;           ///< The whole of it is one iteration of a benchmark.
+
+  [[nodiscard]] Index size() const { return static_cast<Index>(graph.operations.size()); }
+  [[nodiscard]] Index row(Index node) const { return graph.operations[node].row; }
+  [[nodiscard]] const Work& work(Index node) const { return run.timeline.work_of(row(node)); }
+  [[nodiscard]] Index stream(Index node) const { return run.timeline.operations.stream[row(node)]; }
+  [[nodiscard]] Index device(Index node) const { return run.timeline.stream_of(row(node)).device; }
+  [[nodiscard]] std::int64_t bytes(Index node) const { return run.timeline.operations.bytes[row(node)]; }
+  [[nodiscard]] Interval time(Index node) const {
+    return {run.timeline.operations.start_ns[row(node)], run.timeline.operations.end_ns(row(node))};
+  }
+  [[nodiscard]] Interval time(const CallNode& call) const {
+    return {run.timeline.calls.start_ns[call.row], run.timeline.calls.end_ns(call.row)};
+  }
+  [[nodiscard]] Index thread(const CallNode& call) const { return run.timeline.calls.thread[call.row]; }
+  [[nodiscard]] Index process(const CallNode& call) const { return run.timeline.threads[thread(call)].process; }
+};
+
+/// Most rules change nothing in most runs, so the dependencies are copied only on the first edit.
+class Change {
+ public:
+  explicit Change(const Dependencies& original) : original_(original) {}
+
+  OperationNode& operation(Index node) { return edited().operations[node]; }
+  CallNode& call(Index node) { return edited().calls[node]; }
+
+  /// As if it had not been made, and so had not waited.
+  void drop_call(Index node);
+  /// It takes no time, but still keeps the work around it in order.
+  void drop_operation(Index node);
+  /// It starts no later after its launch and after other work than is typical.
+  void start_promptly(Index node);
+  /// It returns as soon as a launch would.
+  void return_promptly(Index node);
+
+  /// Null if nothing was changed.
+  [[nodiscard]] const Dependencies* result() const { return copy_ ? &*copy_ : nullptr; }
+
+  std::vector<Index> subjects;  ///< The operations that the finding is about.
+  std::string evidence, advice;
+
+ private:
+  Dependencies& edited() { return copy_ ? *copy_ : copy_.emplace(original_); }
+
+  const Dependencies& original_;
+  std::optional<Dependencies> copy_;
+};
+
+/// Operations' number, size and time, as evidence gives them.
+struct Amount {
+  std::int64_t count = 0, bytes = 0;
+  Ns ns = 0;
+
+  Amount(const Scene& scene, const std::vector<Index>& nodes);
+  /// "3 copies of 12 MiB in all"
+  [[nodiscard]] std::string copies() const;
+  [[nodiscard]] std::string time() const;
+};
+
+}  // namespace gpuwork

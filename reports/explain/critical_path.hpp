@@ -1,0 +1,11 @@
+// The chain of work, launches and waits that set when the last operation ended.
+#pragma once
+
+#include "reports/explain/dependencies.hpp"
+
+namespace gpuwork {
+
+/// It lies between the first operation's start and the last one's end.
+CriticalPath find_critical_path(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph);
+
+}  // namespace gpuwork

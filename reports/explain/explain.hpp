@@ -1,0 +1,18 @@
+// Explains a run.
+#pragma once
+
+#include <vector>
+
+#include "reports/analysis/benchmark_summary.hpp"
+#include "reports/explain/explanation.hpp"
+
+namespace gpuwork {
+
+/// The critical path and the findings of a larger run are from a part of this size.
+inline constexpr std::size_t kMostReplayedOperations = 500'000;
+
+/// The run must be normalized; `devices` and `benchmarks` are its summaries.
+RunExplanation explain_run(const Run& run, const std::vector<DeviceSummary>& devices,
+                           const std::vector<BenchmarkSummary>& benchmarks);
+
+}  // namespace gpuwork

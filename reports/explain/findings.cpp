@@ -1,0 +1,85 @@
+#include "reports/explain/findings.hpp"
+
+#include <algorithm>
+
+#include "reports/explain/replay.hpp"
+#include "reports/explain/rules/rules.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::size_t kMostListedOperations = 1000;
+
+/// The last operations of the first and the last step that was replayed, and how many steps lie between them.
+struct StepMarks {
+  Index first = kNone, last = kNone;
+  Ns steps = -1;
+
+  [[nodiscard]] Ns per_step(const Schedule& schedule) const {
+    return (schedule.ends[last] - schedule.ends[first]) / steps;
+  }
+};
+
+StepMarks mark_steps(const Dependencies& graph, std::span<const Step> steps) {
+  StepMarks marks;
+  for (const Step& step : steps) {
+    const auto found =
+        std::partition_point(graph.operations.begin(), graph.operations.end(),
+                             [&](const OperationNode& node) { return node.row < step.operations.back(); });
+    if (found == graph.operations.end() || found->row != step.operations.back()) continue;
+    marks.last = static_cast<Index>(found - graph.operations.begin());
+    if (++marks.steps == 0) marks.first = marks.last;
+  }
+  return marks;
+}
+
+void locate_finding(const Scene& scene, std::vector<Index>& subjects, Finding& finding) {
+  std::sort(subjects.begin(), subjects.end());
+  subjects.erase(std::unique(subjects.begin(), subjects.end()), subjects.end());
+  const Index longest = *std::max_element(subjects.begin(), subjects.end(), [&](Index a, Index b) {
+    return scene.time(a).length() < scene.time(b).length();
+  });
+  finding.device = scene.device(longest);
+  finding.place = scene.time(longest);
+  const Timeline& timeline = scene.run.timeline;
+  if (const Index range = timeline.operations.range[scene.row(longest)]; range != kNone) {
+    finding.range = timeline.names[timeline.ranges.name[range]];
+  }
+  subjects.resize(std::min(subjects.size(), kMostListedOperations));
+  for (const Index node : subjects) finding.operations.push_back(scene.row(node));
+}
+
+bool reaches_floor(Ns saving, Ns whole) {
+  return static_cast<double>(saving) >= kLeastSavingShare * static_cast<double>(whole) && saving > 0;
+}
+
+}  // namespace
+
+void add_findings(const Scene& scene, const FindingContext& context, RunExplanation& explanation) {
+  const Schedule before = replay(scene.graph);
+  const StepMarks marks = mark_steps(scene.graph, context.steps);
+  for (const Rule& rule : kRules) {
+    Change change(scene.graph);
+    rule.propose(scene, change);
+    if (change.result() == nullptr || change.subjects.empty()) continue;
+    const Schedule after = replay(*change.result());
+    Finding finding{.rule = rule.name,
+                    .benchmark = context.benchmark,
+                    .saving_ns = std::min(before.time.end - after.time.end, before.time.length()),
+                    .at_most = rule.certainty != Certainty::estimate,
+                    .title = rule.title,
+                    .evidence = std::move(change.evidence),
+                    .advice = std::move(change.advice)};
+    bool enough = reaches_floor(finding.saving_ns, before.time.length() - context.one_off_ns);
+    if (marks.steps > 0) {
+      finding.saving_per_step_ns = std::max<Ns>(marks.per_step(before) - marks.per_step(after), 0);
+      enough = enough || reaches_floor(*finding.saving_per_step_ns, marks.per_step(before));
+    }
+    if (!enough || finding.saving_ns < kLeastSavingNs) continue;
+    finding.share = static_cast<double>(finding.saving_ns) / static_cast<double>(before.time.length());
+    locate_finding(scene, change.subjects, finding);
+    (rule.certainty == Certainty::hint ? explanation.hints : explanation.findings).push_back(std::move(finding));
+  }
+}
+
+}  // namespace gpuwork

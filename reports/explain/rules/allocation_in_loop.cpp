@@ -1,0 +1,62 @@
+// Memory that is freed and allocated again between launches, replayed as if it had been kept.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "reports/base/quantity.hpp"
+#include "reports/explain/rules/rules.hpp"
+#include "reports/views/text.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::size_t kFewestAllocationRounds = 3;
+
+struct Churn {
+  std::vector<Index> releases;  ///< Since the last allocation.
+  std::vector<Index> calls;     ///< Releases, and the allocations that follow them.
+  std::vector<Index> users;     ///< The first operation after each round of allocation.
+  std::int64_t spare = 0;       ///< Buffers that were freed and not yet replaced.
+  bool allocated = false;
+};
+
+}  // namespace
+
+void reuse_allocations(const Scene& scene, Change& change) {
+  std::map<Index, Churn> processes;
+  for (Index node = 0; node < std::ssize(scene.graph.calls); ++node) {
+    const CallNode& call = scene.graph.calls[node];
+    Churn& churn = processes[scene.process(call)];
+    if (call.kind == CallKind::release) {
+      churn.releases.push_back(node);
+      ++churn.spare;
+    } else if (call.kind == CallKind::allocate && churn.spare > 0) {
+      --churn.spare;
+      churn.calls.insert(churn.calls.end(), churn.releases.begin(), churn.releases.end());
+      churn.calls.push_back(node);
+      churn.releases.clear();
+      churn.allocated = true;
+    } else if (call.operation != kNone && std::exchange(churn.allocated, false)) {
+      churn.users.push_back(call.operation);
+    }
+  }
+  std::int64_t count = 0;
+  Ns total = 0;
+  for (const auto& [process, churn] : processes) {
+    if (churn.users.size() < kFewestAllocationRounds) continue;
+    change.subjects.insert(change.subjects.end(), churn.users.begin(), churn.users.end());
+    for (const Index call : churn.calls) {
+      ++count;
+      total += scene.time(scene.graph.calls[call]).length();
+      change.drop_call(call);
+    }
+  }
+  if (count == 0) return;
+  change.evidence = fmt::format("{} free memory and allocate it again between launches, and take {}.",
+                                counted(count, "call"), format_duration(static_cast<double>(total)));
+  change.advice =
+      "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which draw on a pool. cudaFree also "
+      "waits for the whole GPU.";
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,40 @@
+// Uploads, replayed as kernels that write the same bytes. Whether a kernel could compute them, no trace can know.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/explain/rules/rules.hpp"
+#include "reports/explain/work_kind.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::int64_t kWorthFillingBytes = std::int64_t{64} << 10;
+constexpr std::int64_t kAssumedMemoryBytesPerSecond = 1'000'000'000'000;
+
+}  // namespace
+
+void fill_on_device(const Scene& scene, Change& change) {
+  bool computes = false;
+  for (Index node = 0; node < scene.size() && !computes; ++node) computes = is_compute(scene.work(node));
+  for (Index node = 0; node < scene.size() && computes; ++node) {
+    if (scene.bytes(node) < kWorthFillingBytes || scene.work(node).copy != CopyKind::HtoD) continue;
+    const std::int64_t per_second = scene.run.devices[scene.device(node)]
+                                        .find(attribute::kMemoryBytesPerSecond)
+                                        .value_or(kAssumedMemoryBytesPerSecond);
+    const LinkRate memory{.bytes_per_ns = std::max(static_cast<double>(per_second) / 1e9, 1.0)};
+    OperationNode& operation = change.operation(node);
+    operation.duration = std::min(operation.duration, memory.time_for(scene.bytes(node)));
+    change.subjects.push_back(node);
+    if (operation.call == kNone || scene.work(node).in_graph) continue;
+    change.start_promptly(node);
+    change.return_promptly(operation.call);
+  }
+  if (change.subjects.empty()) return;
+  change.evidence = fmt::format("The host uploads {}.", Amount(scene, change.subjects).copies());
+  change.advice =
+      "If that data is constant, a sequence or random numbers, fill it with a kernel or cudaMemset instead. If it "
+      "does not change, upload it once.";
+}
+
+}  // namespace gpuwork

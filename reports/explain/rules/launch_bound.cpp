@@ -1,0 +1,136 @@
+// Repeated stretches of launches that leave the GPU idle, each replayed as one launch of a graph.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "reports/base/quantity.hpp"
+#include "reports/explain/rules/rules.hpp"
+#include "reports/explain/work_kind.hpp"
+#include "reports/model/coverage.hpp"
+#include "reports/views/text.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::size_t kFewestGraphNodes = 10, kMostGraphNodes = 2000;
+constexpr int kFewestRepeats = 3;
+constexpr double kLeastIdleShare = 0.25;
+/// Within a step, a pause up to this long is taken to be a framework's dispatch, which a graph replaces too.
+constexpr Ns kDispatchPauseNs = 1'000'000;
+/// Measured on an H100 with the nodes traced. The first node starts only when the launch has prepared all.
+constexpr Ns kGraphNodeGapNs = 250;
+constexpr Ns kGraphLaunchPerNodeNs = 1000;
+
+struct LaunchStretch {
+  std::vector<Index> calls, operations;
+  Ns next_step = 0;
+};
+
+class GraphMaker {
+ public:
+  GraphMaker(const Scene& scene, Change& change) : scene_(scene), change_(change) {
+    const Timeline& timeline = scene.run.timeline;
+    std::vector<int> of_work(timeline.works.size());
+    for (Index node = 0; node < scene.size(); ++node) ++of_work[timeline.operations.work[scene.row(node)]];
+    for (std::size_t work = 0; work < of_work.size(); ++work) {
+      const Work& what = timeline.works[work];
+      fits_.push_back((scene.repeats || of_work[work] >= kFewestRepeats) && !what.in_graph && !is_staged(what));
+    }
+  }
+
+  void run() {
+    std::map<Index, LaunchStretch> of_process;
+    for (Index node = 0; node < std::ssize(scene_.graph.calls); ++node) {
+      const CallNode& call = scene_.graph.calls[node];
+      LaunchStretch& stretch = of_process[scene_.process(call)];
+      const bool member = can_be_captured(call);
+      if (!member || !continues(stretch, call)) finish(stretch);
+      if (!member || (stretch.calls.empty() && call.operation == kNone)) continue;
+      if (stretch.calls.empty()) stretch.next_step = step_after(scene_.time(call).start);
+      stretch.calls.push_back(node);
+      if (call.operation != kNone) stretch.operations.push_back(call.operation);
+    }
+    for (auto& [process, stretch] : of_process) finish(stretch);
+  }
+
+  std::int64_t graphs = 0;
+  Ns idle_ns = 0;
+
+ private:
+  [[nodiscard]] bool can_be_captured(const CallNode& call) const {
+    if (call.kind == CallKind::stream_wait_for_event) return true;
+    if (call.operation == kNone || (call.kind != CallKind::launch && call.kind != CallKind::async_copy)) return false;
+    return fits_[scene_.run.timeline.operations.work[scene_.row(call.operation)]];
+  }
+
+  /// The first launch of the next step; 0 outside the steps.
+  [[nodiscard]] Ns step_after(Ns time) const {
+    const std::vector<Ns>& steps = scene_.step_launches;
+    const auto next = std::upper_bound(steps.begin(), steps.end(), time);
+    return next == steps.begin() || next == steps.end() ? 0 : *next;
+  }
+
+  [[nodiscard]] bool continues(const LaunchStretch& stretch, const CallNode& call) const {
+    if (stretch.calls.empty() || call.previous != stretch.calls.back()) return false;
+    const bool in_step = scene_.time(call).start < stretch.next_step;
+    const bool new_step = !in_step && stretch.next_step > 0;
+    if (stretch.operations.size() >= (new_step ? kFewestGraphNodes : kMostGraphNodes)) return false;
+    return call.pause <= (in_step ? kDispatchPauseNs : kLaunchPauseNs);
+  }
+
+  void finish(LaunchStretch& stretch) {
+    if (stretch.operations.size() >= kFewestGraphNodes) {
+      std::sort(stretch.operations.begin(), stretch.operations.end());
+      Coverage busy;
+      bool computes = false;
+      for (const Index node : stretch.operations) {
+        busy.add(scene_.time(node));
+        computes = computes || is_compute(scene_.work(node));
+      }
+      const Ns span = busy.until - scene_.time(stretch.operations.front()).start;
+      if (computes && static_cast<double>(span - busy.total) >= kLeastIdleShare * static_cast<double>(span)) {
+        idle_ns += span - busy.total;
+        make_graph(stretch);
+      }
+    }
+    stretch.calls.clear();
+    stretch.operations.clear();
+  }
+
+  void make_graph(const LaunchStretch& stretch) {
+    ++graphs;
+    for (const Index call : stretch.calls) {
+      change_.drop_call(call);
+      if (call != stretch.calls.front()) change_.call(call).pause = 0;
+    }
+    change_.call(stretch.calls.front()).pause += kGraphLaunchPerNodeNs * std::ssize(stretch.operations);
+    change_.call(stretch.calls.back()).cost = scene_.graph.typical.call;
+    for (const Index node : stretch.operations) {
+      change_.subjects.push_back(node);
+      change_.start_promptly(node);
+      for (Link& link : change_.operation(node).links) link.lag = std::min(link.lag, kGraphNodeGapNs);
+    }
+  }
+
+  const Scene& scene_;
+  Change& change_;
+  std::vector<bool> fits_;  ///< By work.
+};
+
+}  // namespace
+
+void launch_as_graph(const Scene& scene, Change& change) {
+  GraphMaker maker(scene, change);
+  maker.run();
+  if (maker.graphs == 0) return;
+  const Amount amount(scene, change.subjects);
+  change.evidence =
+      fmt::format("{} launches in {} keep the GPU busy for {} and leave it idle for {}.", format_count(amount.count),
+                  counted(maker.graphs, "stretch"), amount.time(), format_duration(static_cast<double>(maker.idle_ns)));
+  change.advice =
+      "Capture the stretch once as a CUDA graph and launch that (PyTorch: torch.cuda.graph), or fuse its kernels. "
+      "Tracing slows each launch, so the untraced program gains less.";
+}
+
+}  // namespace gpuwork

@@ -1,0 +1,61 @@
+// Waits whose only effect is an order that the stream keeps anyway.
+#include <fmt/core.h>
+
+#include "reports/explain/rules/rules.hpp"
+#include "reports/explain/work_kind.hpp"
+#include "reports/views/text.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::size_t kFewestNeedlessWaits = 3;
+
+/// What a thread has launched since it last waited.
+struct SinceWait {
+  Index last = kNone;
+  bool one_stream = true, touches_host = false;
+  std::vector<Index> waits;  ///< Needless, if the next launch is on the stream of `awaited`.
+  Index awaited = kNone;
+};
+
+}  // namespace
+
+void drop_needless_waits(const Scene& scene, Change& change) {
+  std::vector<SinceWait> threads(scene.run.timeline.threads.size());
+  std::vector<Index> needless, awaited;
+  for (Index node = 0; node < std::ssize(scene.graph.calls); ++node) {
+    const CallNode& call = scene.graph.calls[node];
+    SinceWait& since = threads[scene.thread(call)];
+    if (call.kind == CallKind::device_wait || call.kind == CallKind::stream_wait) {
+      const bool idle = since.last != kNone && since.one_stream && !since.touches_host;
+      if (idle) since.awaited = since.last;
+      if (idle || !since.waits.empty()) since.waits.push_back(node);
+      since = {.waits = std::move(since.waits), .awaited = since.awaited};
+    } else if (call.operation != kNone) {
+      if (!since.waits.empty() && scene.stream(since.awaited) == scene.stream(call.operation)) {
+        needless.insert(needless.end(), since.waits.begin(), since.waits.end());
+        awaited.push_back(since.awaited);
+      }
+      since.waits.clear();
+      const Work& work = scene.work(call.operation);
+      // A graph may hold copies.
+      since.touches_host = since.touches_host || is_host_copy(work) || call.kind == CallKind::graph_launch;
+      since.one_stream =
+          since.one_stream && (since.last == kNone || scene.stream(since.last) == scene.stream(call.operation));
+      since.last = call.operation;
+    } else {
+      since.waits.clear();
+    }
+  }
+  if (needless.size() < kFewestNeedlessWaits) return;
+  for (const Index wait : needless) change.drop_call(wait);
+  change.subjects = std::move(awaited);
+  change.evidence = fmt::format(
+      "The host waited {} times for work that copies nothing to or from it, and then launched on the same stream.",
+      format_count(std::ssize(needless)));
+  change.advice =
+      "Remove these synchronisations: a stream keeps its order without them. They are needed only if the host then "
+      "reads managed or mapped memory, or a clock.";
+}
+
+}  // namespace gpuwork
