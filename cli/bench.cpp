@@ -6,10 +6,14 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/counter_options.hpp"
 #include "reports/base/error.hpp"
+#include "reports/base/quantity.hpp"
 #include "reports/model/drop_timeline.hpp"
 #include "reports/views/summary_text.hpp"
 #include "runner/context.hpp"
+#include "runner/counter_pass.hpp"
+#include "runner/gpu_watch.hpp"
 #include "runner/output_name.hpp"
 #include "runner/report_file.hpp"
 
@@ -19,7 +23,7 @@ namespace {
 class Bench : public Command {
  public:
   std::vector<Option> options() override {
-    return {
+    return counters_.added_to({
         {"--filter", &passed_["filter"], "Only rows whose names match; with a leading minus, all others", "REGEX"},
         {"--set", &settings_, "Values of a parameter: n=1Mi, threads=128,256 or n=1Ki..64Mi:x4", "NAME=VALUE"},
         {"--devices", &passed_["devices"], "The GPUs to run on (default: 0)", "0,1|all"},
@@ -29,17 +33,21 @@ class Bench : public Command {
         {"--min-time", &passed_["min_time"], "Sample each row at least this long in each process", "TIME"},
         {"--max-time", &passed_["max_time"], "Stop sampling a row after this long (default: 300ms)", "TIME"},
         {"--timeout", &passed_["timeout"], "Fail a row that takes longer than this in all", "TIME"},
+        {"--soak", &soak_, "Then load all GPUs (or --devices) this long, checking results and drift", "TIME"},
+        {"--no-telemetry", &no_telemetry_, "Take no readings of clocks, power and health"},
         {"--label", &labels_, "A note to keep in the report", "KEY=VALUE"},
         {"--no-timeline", &no_timeline_, "Keep only the statistics, for a small baseline"},
         {"--list", &list_, "Print the rows' names and run nothing"},
         {"-q,--quiet", &quiet_, "Print only warnings and errors"},
         {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
         {"PROGRAM", &request_.command, "After --: your benchmark program, in place of the built-in workloads"},
-    };
+    });
   }
 
   int run() override {
     if (request_.processes < 1) throw InputError("--processes must be at least 1");
+    const auto counters = counters_.checked();
+    if (!soak_.empty()) plan_soak();
     Run context = describe_context("bench", request_.command, labels_);
     context.settings["processes"] = std::to_string(request_.processes);
     for (const auto& [name, value] : passed_) {
@@ -55,9 +63,12 @@ class Bench : public Command {
     Supervisor supervisor;
     if (list_) return list_benchmarks(request_, supervisor);
     JournalFolder journal(path, context);
+    GpuWatch watch(!no_telemetry_);
     if (const int refusal = run_bench_processes(request_, journal, supervisor)) return refusal;
     journal.keep(true);
     Run run = journal.finish();
+    watch.add_to(run);
+    if (counters) count_benchmarks(request_, *counters, supervisor, run);
     if (no_timeline_) drop_timeline(run);
     const Summary summary = summarize(run);
     save_report(run, summary, path, journal);
@@ -73,11 +84,22 @@ class Bench : public Command {
   }
 
  private:
+  void plan_soak() {
+    constexpr std::int64_t kSecondNs = 1'000'000'000;
+    constexpr std::int64_t kLongestSeconds = std::int64_t{30} * 24 * 3600;
+    const std::int64_t seconds = parse_duration_ns(soak_) / kSecondNs;
+    if (seconds < 1 || seconds > kLongestSeconds) throw InputError("--soak must be from 1s to 720h");
+    std::string& devices = passed_["devices"];
+    if (devices.empty()) devices = "all";
+    request_.soak_flags = {"--gpuwork_filter=^soak/", "--gpuwork_set=seconds=" + std::to_string(seconds), "--gpuwork_devices=" + devices};
+  }
+
+  CounterOptions counters_;
   BenchRequest request_;
   std::map<std::string, std::string> passed_;  // By the name of the benchmark program's flag.
   std::vector<std::string> settings_, labels_;
-  std::string output_;
-  bool no_timeline_ = false, list_ = false, quiet_ = false;
+  std::string output_, soak_;
+  bool no_timeline_ = false, no_telemetry_ = false, list_ = false, quiet_ = false;
 };
 
 const Registration<Bench> kBench({"bench", "Run the built-in workloads, or your benchmark program",

@@ -4,10 +4,13 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "cli/counter_options.hpp"
 #include "reports/base/error.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/views/summary_text.hpp"
 #include "runner/context.hpp"
+#include "runner/counter_pass.hpp"
+#include "runner/gpu_watch.hpp"
 #include "runner/output_name.hpp"
 #include "runner/report_file.hpp"
 
@@ -18,7 +21,7 @@ class Record : public Command {
  public:
   std::vector<Option> options() override {
     journal::CaptureSettings& settings = request_.settings;
-    return {
+    return counters_.added_to({
         {"--api",
          &settings.api,
          "The API calls to keep; launch is those that start or wait for GPU work",
@@ -40,23 +43,29 @@ class Record : public Command {
         {"--range", &settings.range, "Trace only while an NVTX range of this name is open", "NAME[@DOMAIN]"},
         {"--profiler-api", &settings.profiler_api, "Trace only between cudaProfilerStart and cudaProfilerStop"},
         {"--repeat", &repeats_, "Run the program this often, with controls, as samples for compare", "N"},
+        {"--no-telemetry", &no_telemetry_, "Take no readings of clocks, power and health"},
         {"--label", &labels_, "A note to keep in the report", "KEY=VALUE"},
         {"--keep-journal", &keep_journal_, "Leave FILE.journal beside the report"},
         {"-q,--quiet", &quiet_, "Print only warnings and errors"},
         {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
         {"COMMAND", &request_.command, "After --: the program and its arguments", "", {}, true},
-    };
+    });
   }
 
   int run() override {
     read_options();
+    const auto counters = counters_.checked();
     const std::filesystem::path path = prepare_output(output_);
     Supervisor supervisor;
     JournalFolder journal(path, context());
+    GpuWatch watch(!no_telemetry_);
     const int status = run_recorded(request_, journal, supervisor);
     journal.keep(true);
     try {
-      const Run run = journal.finish();
+      Run run = journal.finish();
+      watch.add_to(run);
+      if (counters && status == 0) count_recorded(request_.command, *counters, supervisor, run);
+      if (counters && status != 0) run.warnings.emplace_back("No counters: the program failed, so it was not run again.");
       const Summary summary = summarize(run);
       save_report(run, summary, path, journal);
       journal.keep(keep_journal_);
@@ -105,11 +114,12 @@ class Record : public Command {
     return run;
   }
 
+  CounterOptions counters_;
   RecordRequest request_;
   std::string delay_, duration_, every_, output_ = "gpuwork.json";
   std::optional<int> repeats_;
   std::vector<std::string> labels_;
-  bool keep_journal_ = false, quiet_ = false;
+  bool keep_journal_ = false, no_telemetry_ = false, quiet_ = false;
 };
 
 const Registration<Record> kRecord({"record", "Record any CUDA program and its children, unmodified",

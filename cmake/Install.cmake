@@ -1,6 +1,6 @@
 # The installed folder. It bundles the libraries that a machine with only the driver and the toolkit would lack.
 set(gpuwork_binaries gpuwork_cli)
-foreach(target gpuwork gpuwork_capture gpuwork_workloads)
+foreach(target gpuwork gpuwork_capture gpuwork_counters gpuwork_probe gpuwork_workloads)
   if(TARGET ${target})
     list(APPEND gpuwork_binaries ${target})
   endif()

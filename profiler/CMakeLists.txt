@@ -1,3 +1,5 @@
 add_subdirectory(machine)
 add_subdirectory(capture)
 add_subdirectory(bench)
+add_subdirectory(counters)
+add_subdirectory(probe)

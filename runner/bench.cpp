@@ -13,14 +13,6 @@
 namespace gpuwork {
 namespace {
 
-ChildSpec worker_spec(const BenchRequest& request, const std::vector<std::string>& more_flags) {
-  std::string flags;
-  for (const auto* list : {&request.flags, &more_flags}) {
-    for (const std::string& flag : *list) flags += flag + "\n";
-  }
-  return {request.command, {{journal::kFlagsVariable, flags}}, false, true};
-}
-
 class BenchRun {
  public:
   BenchRun(const BenchRequest& request, JournalFolder& journal, Supervisor& supervisor)
@@ -39,6 +31,7 @@ class BenchRun {
         if (settled.size() == planned_rows_) break;
         end = run_worker(sample, settled);
       }
+      if (sample + 1 == request_.processes && !request_.soak_flags.empty()) soak(sample);
       journal_.end_sample(sample, end);
       if (supervisor_.stop_signal() != 0) {
         journal_.add({.loss = {{loss::kInterrupted, 1}},
@@ -67,6 +60,19 @@ class BenchRun {
     const ChildEnd end = journal_.run(supervisor_, spec, {.sample = sample});
     if (request_.progress) std::fputs("\r\x1b[K", stderr);
     return end;
+  }
+
+  /// In a process of its own, because the rows' flags and program are not the soak's.
+  void soak(Index sample) {
+    if (supervisor_.stop_signal() != 0) return;
+    ChildSpec spec = worker_spec({workloads_command(), request_.soak_flags}, {"--gpuwork_supervised"});
+    spec.output_to_stderr = true;
+    if (request_.progress) std::fputs("soaking\r", stderr);
+    files_before_ = journal_files(journal_.path());
+    const ChildEnd end = journal_.run(supervisor_, spec, {.sample = sample});
+    if (request_.progress) std::fputs("\x1b[K", stderr);
+    if (supervisor_.stop_signal() != 0 || blame_running_row(end) || end.status <= kExitFailed) return;
+    journal_.add({.loss = {{loss::kUnfinishedProcesses, 1}}, .warnings = {"The soak " + describe_end(end) + "."}});
   }
 
   /// Returns whether the last worker ended inside a row.
@@ -104,6 +110,14 @@ class BenchRun {
 }  // namespace
 
 std::vector<std::string> workloads_command() { return {cuda_part("bin/gpuwork-workloads")}; }
+
+ChildSpec worker_spec(const BenchRequest& request, const std::vector<std::string>& more_flags) {
+  std::string flags;
+  for (const auto* list : {&request.flags, &more_flags}) {
+    for (const std::string& flag : *list) flags += flag + "\n";
+  }
+  return {request.command, {{journal::kFlagsVariable, flags}}, false, true};
+}
 
 int list_benchmarks(const BenchRequest& request, Supervisor& supervisor) {
   return supervisor.run(worker_spec(request, {"--gpuwork_list"})).status;

@@ -10,10 +10,13 @@ struct BenchRequest {
   std::vector<std::string> flags;  ///< Of the benchmark program: "--gpuwork_set=n=4".
   int processes = 5;
   bool progress = false;
+  std::vector<std::string> soak_flags;  ///< If there are any, the built-in workloads run with them after the last process.
 };
 
 /// The built-in workloads. Throws NoGpuError if they were not built.
 std::vector<std::string> workloads_command();
+
+ChildSpec worker_spec(const BenchRequest& request, const std::vector<std::string>& more_flags);
 
 /// Has the program print its rows, and returns its exit code.
 int list_benchmarks(const BenchRequest& request, Supervisor& supervisor);

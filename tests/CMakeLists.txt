@@ -48,10 +48,14 @@ if(GPUWORK_HAS_CUDA)
   set_target_properties(stand_in_nvml PROPERTIES
     OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_in)
   gpuwork_test(profiler/machine gpuwork_machine -Wl,--no-as-needed stand_in_nvml)
+  gpuwork_test(profiler/counters gpuwork_counters_core)
+  gpuwork_test(profiler/probe gpuwork_runner)
+  add_dependencies(test_profiler_probe gpuwork_cli gpuwork_probe stand_in_nvml)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)
-  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest planted_changes troubled_benchmarks)
+  add_dependencies(test_gpu gpuwork_cli gpuwork_counters gpuwork_probe gpuwork_workloads
+    guest planted_changes troubled_benchmarks)
 
   find_package(benchmark REQUIRED)
   gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static)

@@ -13,7 +13,7 @@ class ParallelCopies {
   ParallelCopies(const std::vector<int>& gpus, const std::vector<bool>& uploads, std::int64_t bytes) : lanes_(gpus) {
     for (std::size_t i = 0; i < gpus.size(); ++i) {
       const OnDevice scope(gpus[i]);
-      copies_.emplace_back(bytes, HostMemory::pinned, uploads[i]).fill();
+      near_gpu(gpus[i], [&] { copies_.emplace_back(bytes, HostMemory::pinned, uploads[i]).fill(); });
     }
   }
 

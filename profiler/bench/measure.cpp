@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "profiler/bench/counter_pass.hpp"
 #include "profiler/bench/sampler.hpp"
+#include "profiler/machine/numa.hpp"
 
 namespace gpuwork {
 namespace {
@@ -21,6 +23,20 @@ void verify(Benchmark& result, const MeasureOptions& options) {
   result.verified = true;
 }
 
+/// One iteration warms up, and in the others only the body's launches are counted.
+void count_row(benchmark::State& state, RunningRow& row, const MeasureOptions& options, const Sampler::Body& body) {
+  Sampler(row, options, body).iterate();
+  const Sampler::Body counted = [&](cudaStream_t stream) {
+    count_launches_for(row.plan.name.c_str());
+    body(stream);
+    count_launches_for(nullptr);
+  };
+  Sampler sampler(row, options, counted);
+  while (state.KeepRunning()) {
+    for (std::int64_t left = counted_iterations(); left > 0; --left) sampler.iterate();
+  }
+}
+
 }  // namespace
 
 RunningRow* running_row() { return current_row; }
@@ -31,6 +47,7 @@ void detail::measure(benchmark::State& state, const MeasureOptions& options,
                      const std::function<void(cudaStream_t)>& body) {
   RunningRow& row = row_or_throw();
   if (!row.result.samples.empty()) throw std::logic_error("a benchmark function may call gpuwork::measure only once");
+  if (in_counter_pass()) return count_row(state, row, options, body);
   if (options.bytes > 0) row.result.bytes = options.bytes;
   if (options.flops > 0) row.result.flops = options.flops;
 
@@ -59,5 +76,10 @@ std::int64_t param(const benchmark::State& /*state*/, std::string_view name) {
 std::string choice(const benchmark::State& /*state*/, std::string_view name) { return row_or_throw().plan.word(name); }
 
 std::vector<int> devices(const benchmark::State& /*state*/) { return row_or_throw().plan.devices; }
+
+void near_gpu(int device, const std::function<void()>& work) {
+  const NumaBinding binding(row_or_throw().session.gpus.at(device).find(attribute::kNumaNode));
+  work();
+}
 
 }  // namespace gpuwork

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "profiler/bench/core/values.hpp"
+#include "profiler/bench/counter_pass.hpp"
 #include "profiler/bench/row_runner.hpp"
 #include "profiler/machine/gpu.hpp"
 #include "reports/base/error.hpp"
@@ -63,7 +64,7 @@ std::vector<PlannedRow> plan_without_gpu(const BenchOptions& options) {
 void open_gpus(Session& session) {
   const int count = count_gpus();
   parse_devices(session.options.devices, count);
-  session.tracing.start();
+  if (!in_counter_pass()) session.tracing.start();
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     const Device& gpu = session.gpus.emplace_back(describe_gpu(ordinal));
     session.tracing.write(journal::Gpu{ordinal, {gpu.name}, {gpu.uuid}, {gpu.compute_capability}});

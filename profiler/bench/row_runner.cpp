@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "profiler/bench/counter_pass.hpp"
+#include "profiler/machine/numa.hpp"
 #include "reports/base/error.hpp"
 #include "reports/model/controls.hpp"
 
@@ -81,6 +83,7 @@ void RowRunner::run_row(const PlannedRow& plan, benchmark::State& state) {
     if (!was_skipped(state)) state.SkipWithError(error.what());
   }
   set_running_row(nullptr);
+  count_launches_for(nullptr);
   alarm(0);
   any_failed_ = any_failed_ || was_skipped(state);
   write_row(std::move(row.result));
@@ -93,7 +96,8 @@ void RowRunner::run_row(const PlannedRow& plan, benchmark::State& state) {
 
 void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   const int device = row.plan.devices.front();
-  const bool with_controls = session_.options.supervised && session_.tracing.leads();
+  const NumaBinding near(session_.gpus.at(device).find(attribute::kNumaNode));
+  const bool with_controls = session_.options.supervised && session_.tracing.leads() && !in_counter_pass();
   // What was measured after the last row is also what comes before this one.
   Controls before = latest_controls_[device];
   if (with_controls && before.empty()) before = measure_controls(device);
@@ -103,7 +107,7 @@ void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   set_running_row(&row);
   row.plan.definition->function(state);
   set_running_row(nullptr);
-  if (was_skipped(state)) return;
+  if (was_skipped(state) || in_counter_pass()) return;
   if (row.result.samples.empty()) throw std::logic_error("the benchmark never called gpuwork::measure");
 
   BenchmarkSample& sample = row.result.samples.front();

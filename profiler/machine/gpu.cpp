@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "profiler/machine/nvml.hpp"
+#include "profiler/machine/nvml_facts.hpp"
 #include "reports/base/error.hpp"
 #include "reports/model/device_facts.hpp"
 
@@ -72,21 +73,6 @@ void add_cuda_attributes(Device& device, int ordinal) {
   if (bits_per_second > 0) device.attributes[attribute::kMemoryBytesPerSecond] = bits_per_second / 8;
 }
 
-void add_nvml_attributes(Device& device, nvml::Handle gpu) {
-  const auto add = [&](const char* key, const char* function) {
-    if (const unsigned value = nvml::query(function, gpu).value_or(0); value > 0) device.attributes[key] = value;
-  };
-  add(attribute::kPcieGeneration, "nvmlDeviceGetCurrPcieLinkGeneration");
-  add(attribute::kPcieWidth, "nvmlDeviceGetCurrPcieLinkWidth");
-  add(attribute::kPcieMaxGeneration, "nvmlDeviceGetMaxPcieLinkGeneration");
-  add(attribute::kPcieMaxWidth, "nvmlDeviceGetMaxPcieLinkWidth");
-  add(attribute::kPcieGpuMaxGeneration, "nvmlDeviceGetGpuMaxPcieLinkGeneration");
-  add(attribute::kPowerLimitMw, "nvmlDeviceGetEnforcedPowerLimit");
-  add(attribute::kDefaultPowerLimitMw, "nvmlDeviceGetPowerManagementDefaultLimit");
-  unsigned current = 0;
-  if (nvml::query("nvmlDeviceGetMigMode", gpu, &current)) device.attributes[attribute::kMigEnabled] = current;
-}
-
 }  // namespace
 
 int count_gpus() {
@@ -109,7 +95,7 @@ Device describe_gpu(int ordinal) {
                 .compute_capability = fmt::format("{}.{}", properties.major, properties.minor)};
   device.attributes[attribute::kMemoryBytes] = static_cast<std::int64_t>(properties.totalGlobalMem);
   add_cuda_attributes(device, ordinal);
-  if (const auto gpu = nvml::find_gpu(device.uuid)) add_nvml_attributes(device, *gpu);
+  device.attributes.merge(read_gpu_setup(device.uuid));
   int node = -1;
   if (std::ifstream("/sys/bus/pci/devices/" + device.pci_address + "/numa_node") >> node && node >= 0) {
     device.attributes[attribute::kNumaNode] = node;

@@ -1,6 +1,5 @@
 #include "reports/journal/assembler.hpp"
 
-#include <cxxabi.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,6 +8,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/journal/fragments.hpp"
+#include "reports/journal/demangle.hpp"
 #include "reports/journal/launcher.hpp"
 #include "reports/journal/links.hpp"
 #include "reports/model/document.hpp"
@@ -21,14 +21,6 @@ namespace {
 constexpr std::int64_t kMaxSamples = 1'000'000;
 /// Threads that never touched CUDA are listed only if they did this much.
 constexpr Ns kLeastCpuNs = 10'000'000;
-
-std::string demangled(std::string_view name) {
-  std::string text(name);
-  if (!name.starts_with("_Z")) return text;
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr),
-                                                     std::free);
-  return plain ? plain.get() : text;
-}
 
 }  // namespace
 

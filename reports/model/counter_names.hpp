@@ -6,8 +6,10 @@
 namespace gpuwork::counter {
 
 inline constexpr const char* kTime = "gpu__time_duration.sum";
+inline constexpr const char* kBytes = "dram__bytes.sum";  ///< Some chips have other names for the next two.
 inline constexpr const char* kBytesRead = "dram__bytes_read.sum";
 inline constexpr const char* kBytesWritten = "dram__bytes_write.sum";
+inline constexpr const char* kBytesPerSecond = "dram__bytes.sum.per_second";
 inline constexpr const char* kMemoryPercent = "dram__throughput.avg.pct_of_peak_sustained_elapsed";
 inline constexpr const char* kL2Percent = "lts__throughput.avg.pct_of_peak_sustained_elapsed";
 inline constexpr const char* kSmPercent = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
@@ -26,8 +28,12 @@ inline constexpr Arithmetic kFp64{"smsp__sass_thread_inst_executed_op_dadd_pred_
                                   "smsp__sass_thread_inst_executed_op_dmul_pred_on.sum",
                                   "smsp__sass_thread_inst_executed_op_dfma_pred_on.sum"};
 
-inline constexpr std::array kDefaults{kTime,          kBytesRead,    kBytesWritten, kMemoryPercent,    kL2Percent,
-                                      kSmPercent,     kL1HitPercent, kL2HitPercent, kOccupancyPercent, kFp32.add,
-                                      kFp32.multiply, kFp32.fused,   kFp64.add,     kFp64.multiply,    kFp64.fused};
+/// They take one pass, and so can be read without a replay.
+inline constexpr std::array kMemory{kBytes, kBytesRead, kBytesWritten, kBytesPerSecond, kMemoryPercent};
+
+inline constexpr std::array kDefaults{
+    kTime,          kBytesPerSecond, kBytes,        kBytesRead,     kBytesWritten,     kMemoryPercent,
+    kL2Percent,     kSmPercent,      kL1HitPercent, kL2HitPercent,  kOccupancyPercent, kFp32.add,
+    kFp32.multiply, kFp32.fused,     kFp64.add,     kFp64.multiply, kFp64.fused};
 
 }  // namespace gpuwork::counter

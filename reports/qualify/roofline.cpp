@@ -48,9 +48,7 @@ std::optional<double> counted_flops(const KernelRoofline& kernel, const counter:
 /// The counted launches may be larger or smaller than the rest, so their work is divided by their own time.
 void set_counted_rates(KernelRoofline& kernel, const Ceilings& ceilings) {
   const auto seconds = counter_of(kernel, counter::kTime, 1e-9);
-  const auto read = counter_of(kernel, counter::kBytesRead);
-  const auto written = counter_of(kernel, counter::kBytesWritten);
-  if (read && written) kernel.bytes_per_second = ratio_of(*read + *written, seconds);
+  kernel.bytes_per_second = counter_of(kernel, counter::kBytesPerSecond);
   const auto fp32 = counted_flops(kernel, counter::kFp32);
   const auto fp64 = counted_flops(kernel, counter::kFp64);
   const double fp64_cost = ratio_of(ceilings.fp32_flops_per_second, ceilings.fp64_flops_per_second).value_or(1);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "reports/model/device_facts.hpp"
 #include "reports/views/text.hpp"
@@ -12,6 +13,23 @@ namespace {
 
 /// A GPU that reaches its power cap as it warms up gives up a few percent of its clock.
 constexpr double kMostSoakDrift = 0.05;
+
+/// Reaching the power cap under load is by design.
+constexpr std::array kFaultyThrottling{"thermal", "hardware slowdown", "power brake"};
+
+/// A report without a timeline has no telemetry, but each row has one reading.
+void add_throttled_rows(const Run& run, std::vector<Shortfall>& found) {
+  std::set<std::pair<Index, std::string>> seen;
+  for (const Benchmark& row : run.benchmarks) {
+    for (const BenchmarkSample& sample : row.samples) {
+      for (const std::string& reason : sample.throttle_reasons) {
+        if (std::ranges::count(kFaultyThrottling, reason) == 0 || row.devices.empty()) continue;
+        if (!seen.emplace(row.devices.front(), reason).second) continue;
+        found.push_back({row.devices.front(), "throttling", fmt::format("it was throttled ({}) in {}", reason, row.name)});
+      }
+    }
+  }
+}
 
 /// Adds a shortfall if both attributes are known and the first is less; `text` has a place for each.
 void note_if_less(const Device& device, const std::string& low, const std::string& high, Shortfall shortfall,
@@ -69,14 +87,14 @@ std::vector<Shortfall> find_shortfalls(const Run& run, const std::vector<Limit>&
                                  format_limit(limit.theoretical.value_or(0), limit.unit))});
   }
   for (const Conditions& gpu : conditions) {
-    // Reaching the power cap under load is by design.
-    for (const char* reason : {"thermal", "hardware slowdown", "power brake"}) {
+    for (const char* reason : kFaultyThrottling) {
       if (!gpu.throttled.contains(reason)) continue;
       found.push_back({gpu.device, "throttling",
                        fmt::format("it was throttled ({}) in {} of the readings", reason,
                                    format_percent(gpu.throttled.at(reason)))});
     }
   }
+  if (conditions.empty()) add_throttled_rows(run, found);
   for (const Soak& soak : soaks) {
     if (soak.wrong_rounds > 0) {
       found.push_back({soak.device, "soak",

@@ -65,12 +65,17 @@ std::vector<Cell> common_counter_cells(const KernelRoofline& kernel) {
     const auto value = counter_value(kernel, name);
     return value ? bytes_cell(std::llround(*value)) : Cell{};
   };
+  // Hits and accesses are counted in different passes, so a tiny kernel can get a rate above 100%.
+  const auto hits = [&](const char* name) {
+    const auto rate = counter_value(kernel, name, 0.01);
+    return rate > 1.005 ? Cell{} : percent_cell(rate);
+  };
   return {bytes(counter::kBytesRead),
           bytes(counter::kBytesWritten),
           scaled_cell(kernel.bytes_per_second, 1e9),
           scaled_cell(kernel.flops_per_second, 1e9),
-          percent_cell(counter_value(kernel, counter::kL1HitPercent, 0.01)),
-          percent_cell(counter_value(kernel, counter::kL2HitPercent, 0.01)),
+          hits(counter::kL1HitPercent),
+          hits(counter::kL2HitPercent),
           percent_cell(kernel.achieved_occupancy)};
 }
 

@@ -100,6 +100,24 @@ std::function<bool(const PlannedRow&)> selector(const BenchOptions& options) {
   }
 }
 
+bool offers(const Definition& definition, const std::string& choice, const std::string& word) {
+  return std::any_of(definition.choices.begin(), definition.choices.end(), [&](const ChoiceAxis& axis) {
+    return axis.name == choice && std::count(axis.allowed.begin(), axis.allowed.end(), word) > 0;
+  });
+}
+
+/// Registrations of one workload may divide a choice's words among them; `--set` then picks the one with the word.
+bool belongs_to_sibling(const PlannedRow& row, const std::deque<Definition>& registered) {
+  for (const ChoiceAxis& axis : row.definition->choices) {
+    const std::string word = row.word(axis.name);
+    const auto takes_it = [&](const Definition& other) {
+      return other.workload == row.definition->workload && offers(other, axis.name, word);
+    };
+    if (!takes_it(*row.definition) && std::any_of(registered.begin(), registered.end(), takes_it)) return true;
+  }
+  return false;
+}
+
 void check_values(const PlannedRow& row) {
   const Definition& definition = *row.definition;
   for (const auto& [name, values, bounds] : definition.params) {
@@ -151,6 +169,7 @@ std::vector<PlannedRow> plan_rows(const std::deque<Definition>& registered, cons
   for (const Definition& definition : registered) {
     for (PlannedRow& row : rows_of(definition, options, devices)) {
       if (!selects(row)) continue;
+      if (belongs_to_sibling(row, registered)) continue;
       check_values(row);
       // Registrations that differ only in a parameter become one when it is set.
       if (owners.emplace(row.name, &definition).second) {

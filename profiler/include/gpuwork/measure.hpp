@@ -87,4 +87,7 @@ GPUWORK_API std::string choice(const benchmark::State& state, std::string_view n
 /// an index that `--devices` repeats is repeated here.
 GPUWORK_API std::vector<int> devices(const benchmark::State& state);
 
+/// Runs `work` with the thread and its new host memory on that GPU's NUMA node. A row starts on its first GPU's.
+GPUWORK_API void near_gpu(int device, const std::function<void()>& work);
+
 }  // namespace gpuwork

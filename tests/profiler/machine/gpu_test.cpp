@@ -2,9 +2,12 @@
 
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
 
 #include <cstdio>
 
+#include "profiler/machine/numa.hpp"
 #include "reports/base/error.hpp"
 #include "reports/model/device_facts.hpp"
 
@@ -83,6 +86,25 @@ TEST(Gpu, IdlingIsNoThrottleReason) {
   EXPECT_EQ(throttle_reason_names(mask), (std::vector<std::string>{"power cap", "thermal"}));
   EXPECT_TRUE(throttle_reason_names(kNone).empty());
   EXPECT_EQ(driver_version(), "580.1");
+}
+
+TEST(Numa, ABindingPrefersItsNodeAndIsUndone) {
+  const auto policy = [] {
+    int mode = -1;
+    syscall(SYS_get_mempolicy, &mode, nullptr, 0, nullptr, 0);
+    return mode;
+  };
+  if (policy() != MPOL_DEFAULT) GTEST_SKIP() << "this process may not set its own memory policy";
+  cpu_set_t before{}, during{};
+  sched_getaffinity(0, sizeof before, &before);
+  {
+    const NumaBinding no_such_node(1000);
+    sched_getaffinity(0, sizeof during, &during);
+    EXPECT_TRUE(CPU_EQUAL(&before, &during));
+    const NumaBinding binding(0);
+    EXPECT_EQ(policy(), MPOL_PREFERRED);
+  }
+  EXPECT_EQ(policy(), MPOL_DEFAULT);
 }
 
 TEST(Gpu, EachCauseOfHavingNoGpuIsNamed) {

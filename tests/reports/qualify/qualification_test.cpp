@@ -104,6 +104,9 @@ TEST(Health, HeatAndDriftAreShortfallsButThePowerCapIsNot) {
   EXPECT_EQ(shortfall_texts(run), (std::vector<std::string>{"it was throttled (thermal) in 25% of the readings",
                                                             "it became 12% slower during the soak"}));
   EXPECT_FALSE(qualified(run).conditions.at(0).power_w);
+  run.timeline = {};
+  run.benchmarks[1].samples[0].throttle_reasons = {"power cap", "thermal"};
+  EXPECT_EQ(shortfall_texts(run).at(0), "it was throttled (thermal) in limit_fp32");
 }
 
 TEST(Occupancy, NamesTheScarcestResource) {
@@ -137,7 +140,7 @@ TEST(Roofline, DeclaredBytesAndTheGridSettleWhatTheyCan) {
 
 TEST(Roofline, CountersSettleTheRest) {
   std::map<std::string, double> counters{
-      {counter::kTime, 1e6}, {counter::kBytesRead, 1e8}, {counter::kBytesWritten, 1e8}, {counter::kSmPercent, 20}};
+      {counter::kTime, 1e6}, {counter::kBytesPerSecond, 2e11}, {counter::kSmPercent, 20}};
   EXPECT_EQ(counted_kernel(counters, launch_of(9000, 128, 255)).reason, "occupancy is limited by registers");
   counters[counter::kSmPercent] = 85;
   EXPECT_EQ(counted_kernel(counters, launch_of(9000, 128)).reason, "instruction throughput");

@@ -1,0 +1,28 @@
+// The options for hardware counters that `bench` and `record` share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "reports/journal/counter_log.hpp"
+
+namespace gpuwork::cli {
+
+class CounterOptions {
+ public:
+  /// Returns `options` with these added.
+  std::vector<Option> added_to(std::vector<Option> options);
+
+  /// None unless one of them was given. Throws InputError for what is wrong in them.
+  [[nodiscard]] std::optional<journal::CounterSettings> checked() const;
+
+ private:
+  bool wanted_ = false;
+  std::vector<std::string> metrics_;
+  std::string kernels_;
+  std::optional<int> launches_;
+};
+
+}  // namespace gpuwork::cli

@@ -1,0 +1,156 @@
+#include "profiler/counters/collector.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "profiler/capture/guard.hpp"
+#include "profiler/counters/driver.hpp"
+#include "reports/model/counter_names.hpp"
+
+namespace gpuwork::counters {
+namespace {
+
+using CallbackIds = std::initializer_list<CUpti_CallbackId>;
+
+// The runtime's launches reach the driver through these too.
+constexpr CallbackIds kLaunchCalls{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
+                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
+constexpr CallbackIds kGraphCalls{CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
+constexpr CallbackIds kBeginCaptureCalls{
+    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz};
+constexpr CallbackIds kEndCaptureCalls{CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture,
+                                       CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture_ptsz};
+
+bool among(CallbackIds ids, CUpti_CallbackId id) { return std::ranges::find(ids, id) != ids.end(); }
+
+bool succeeded(const CUpti_CallbackData& call) {
+  return *static_cast<CUresult*>(call.functionReturnValue) == CUDA_SUCCESS;
+}
+
+/// What a launch's entry leaves for its exit.
+enum Hold : std::uint8_t { kHoldsNothing, kHoldsShared, kHoldsAlone };
+
+/// CUPTI may launch kernels of its own inside a counted launch.
+thread_local bool inside_launch = false;
+
+}  // namespace
+
+Collector::Collector(journal::CounterSettings settings)
+    : settings_(std::move(settings)), log_(settings_.folder + "/" + std::to_string(getpid()), std::ios::app) {
+  log_.imbue(std::locale::classic());
+}
+
+void Collector::start() {
+  try {
+    selection_.emplace(settings_);
+    cupti_ = capture::load_cupti();
+    CUpti_SubscriberHandle subscriber = nullptr;
+    capture::check(cupti_, cupti_.Subscribe(&subscriber, on_call, this), "cuptiSubscribe");
+    for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls}) {
+      for (const CUpti_CallbackId id : ids) {
+        capture::check(cupti_, cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id),
+                       "cuptiEnableCallback");
+      }
+    }
+  } catch (const std::runtime_error& error) {
+    given_up_ = true;
+    note(error.what());
+  }
+}
+
+void Collector::enter_row(const char* row) {
+  const std::lock_guard lock(bookkeeping_);
+  if (selection_ && settings_.in_rows)
+    selection_->enter_row(row != nullptr ? std::optional<std::string>(row) : std::nullopt);
+}
+
+void Collector::on_call(void* self, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id, const void* data) {
+  auto& collector = *static_cast<Collector*>(self);
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  capture::guarded([&] {
+    if (among(kLaunchCalls, id)) {
+      entering ? collector.before_launch(call) : collector.after_launch(call);
+    } else if (among(kGraphCalls, id)) {
+      if (entering && !collector.settings_.in_rows) collector.note("kernels inside CUDA graphs are not counted");
+    } else if (among(kBeginCaptureCalls, id)) {
+      if (!entering && succeeded(call)) ++collector.open_captures_;
+    } else if (!entering && collector.open_captures_ > 0) {
+      --collector.open_captures_;
+    }
+  });
+}
+
+void Collector::before_launch(const CUpti_CallbackData& call) {
+  *call.correlationData = kHoldsNothing;
+  if (inside_launch || given_up_) return;
+  std::optional<journal::CountedLaunch> admitted;
+  // A launch into a graph under capture runs nothing, and waiting for the GPU would break the capture.
+  if (open_captures_ == 0 && call.context != nullptr) {
+    const std::lock_guard lock(bookkeeping_);
+    if (selection_) admitted = selection_->admit(call.symbolName);
+  }
+  admitted ? launching_.lock() : launching_.lock_shared();
+  *call.correlationData = admitted ? kHoldsAlone : kHoldsShared;
+  inside_launch = true;
+  if (!admitted || given_up_) return;
+  counted_ = std::move(*admitted);
+  try {
+    if (!wait_for_gpu()) return;
+    const DeviceMetrics& metrics = metrics_for(call.context);
+    counted_.cold = counted_.cold && clean_l2_cache();
+    session_.emplace(cupti_, call.context, counted_.cold ? metrics.memory : metrics.all);
+  } catch (const CuptiError& error) {
+    given_up_ = true;
+    note(error.what());
+  }
+}
+
+void Collector::after_launch(const CUpti_CallbackData& call) {
+  const std::uint64_t hold = *call.correlationData;
+  if (hold == kHoldsNothing) return;
+  if (hold == kHoldsAlone && session_) {
+    try {
+      if (succeeded(call) && wait_for_gpu()) {
+        counted_.values = session_->finish();
+        const std::lock_guard lock(bookkeeping_);
+        journal::log_launch(log_, counted_);
+      }
+    } catch (const CuptiError& error) {
+      note(error.what());
+    }
+    session_.reset();
+  }
+  inside_launch = false;
+  hold == kHoldsAlone ? launching_.unlock() : launching_.unlock_shared();
+}
+
+const Collector::DeviceMetrics& Collector::metrics_for(CUcontext context) {
+  std::uint32_t device = 0;
+  capture::check(cupti_, cupti_.GetDeviceId(context, &device), "cuptiGetDeviceId");
+  if (const auto found = metrics_.find(device); found != metrics_.end()) return found->second;
+  std::set<std::string> wanted(counter::kDefaults.begin(), counter::kDefaults.end());
+  wanted.insert(settings_.metrics.begin(), settings_.metrics.end());
+  const Chip chip = identify_chip(cupti_, context);
+  DeviceMetrics made{{cupti_, chip, {wanted.begin(), wanted.end()}},
+                     {cupti_, chip, {counter::kMemory.begin(), counter::kMemory.end()}}};
+  for (const std::string& name : made.all.unknown()) {
+    if (std::ranges::count(settings_.metrics, name) == 0) continue;
+    note(chip.name + " has no metric " + name +
+         "; names need a suffix such as .sum, and `ncu --query-metrics` lists them");
+  }
+  return metrics_.emplace(device, std::move(made)).first->second;
+}
+
+void Collector::note(const std::string& problem) {
+  const std::lock_guard lock(bookkeeping_);
+  if (noted_.insert(problem).second) journal::log_problem(log_, problem);
+}
+
+}  // namespace gpuwork::counters

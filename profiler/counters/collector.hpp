@@ -1,0 +1,54 @@
+// Follows a process's launches through CUPTI's callbacks, counts the selected ones, and logs them.
+#pragma once
+
+#include <atomic>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <shared_mutex>
+
+#include "profiler/counters/selection.hpp"
+#include "profiler/counters/session.hpp"
+
+namespace gpuwork::counters {
+
+/// Whatever goes wrong is logged, and the program runs on uncounted. It must never be destroyed once it has started.
+class Collector {
+ public:
+  explicit Collector(journal::CounterSettings settings);
+
+  void start();
+  void enter_row(const char* row);
+
+ private:
+  struct DeviceMetrics {
+    MetricSet all, memory;
+  };
+
+  static void CUPTIAPI on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+  void before_launch(const CUpti_CallbackData& call);
+  void after_launch(const CUpti_CallbackData& call);
+  const DeviceMetrics& metrics_for(CUcontext context);
+  void note(const std::string& problem);
+
+  journal::CounterSettings settings_;
+  Cupti cupti_;
+  std::atomic<bool> given_up_ = false;
+  std::atomic<int> open_captures_ = 0;
+
+  /// Held from a launch's entry to its exit: alone by a counted one, so that no other kernel falls into its range.
+  std::shared_mutex launching_;
+  std::map<std::uint32_t, DeviceMetrics> metrics_;  ///< By device.
+  std::optional<Session> session_;
+  journal::CountedLaunch counted_;
+
+  /// Taken after `launching_`, never before.
+  std::mutex bookkeeping_;
+  std::optional<Selection> selection_;
+  std::ofstream log_;
+  std::set<std::string> noted_;
+};
+
+}  // namespace gpuwork::counters

@@ -1,0 +1,13 @@
+// The calls of CUDA's driver that counting needs. They act on the current context.
+#pragma once
+
+namespace gpuwork::counters {
+
+/// False if the context has failed.
+bool wait_for_gpu();
+
+/// Leaves the L2 cache with nothing of the program's, and nothing to write back. False if that could not be done, as
+/// when the GPU's memory is full.
+bool clean_l2_cache();
+
+}  // namespace gpuwork::counters

@@ -1,0 +1,49 @@
+// Metrics for one kind of chip: how to schedule their counters, and how to evaluate them. It needs no GPU.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profiler/counters/calls.hpp"
+
+namespace gpuwork::counters {
+
+struct Chip {
+  std::string name;                        ///< "GH100"
+  std::vector<std::uint8_t> availability;  ///< Which counters the driver offers; empty for all.
+};
+
+class MetricSet {
+ public:
+  /// Leaves out the names that the chip does not have.
+  MetricSet(const Cupti& cupti, const Chip& chip, const std::vector<std::string>& wanted);
+
+  [[nodiscard]] const std::vector<std::string>& unknown() const { return unknown_; }
+  [[nodiscard]] const std::vector<std::uint8_t>& schedule() const { return schedule_; }
+  [[nodiscard]] std::size_t passes() const { return passes_; }
+  /// Valid while the set is.
+  [[nodiscard]] std::vector<const char*> names() const;
+
+  /// The first range of a counter image. A value that is not a number, such as a hit rate without accesses, is left
+  /// out.
+  [[nodiscard]] std::map<std::string, double> evaluate(std::span<const std::uint8_t> image) const;
+
+ private:
+  using Evaluator = std::unique_ptr<CUpti_Profiler_Host_Object, std::function<void(CUpti_Profiler_Host_Object*)>>;
+
+  /// Null if the chip lacks one of the names.
+  [[nodiscard]] Evaluator make_evaluator(const Chip& chip, std::vector<const char*> metrics) const;
+
+  const Cupti* cupti_;
+  std::vector<std::string> known_, unknown_;
+  Evaluator evaluator_;
+  std::vector<std::uint8_t> schedule_;
+  std::size_t passes_ = 0;
+};
+
+}  // namespace gpuwork::counters

@@ -1,0 +1,100 @@
+// gpuwork-probe: asks CUDA and NVML on behalf of `gpuwork`, which links neither.
+//
+//   describe   prints the GPUs and the versions of driver, toolkit and CUPTI as a run's document
+//   watch      prints readings of all GPUs, as runner/gpu_watch.cpp reads them, until standard input ends
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "profiler/capture/cupti.hpp"
+#include "profiler/machine/gpu.hpp"
+#include "profiler/machine/nvml_facts.hpp"
+#include "reports/base/error.hpp"
+#include "reports/model/device_facts.hpp"
+#include "reports/model/document.hpp"
+
+namespace gpuwork {
+namespace {
+
+std::string cuda_release(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+/// The labels "cupti" and "gpus" say why either is missing.
+Run describe_machine() {
+  Run machine{.hosts = {{.driver_version = driver_version()}}, .processes = {{}}, .samples = {{}}};
+  auto& versions = machine.processes.front().versions;
+  versions["toolkit"] = cuda_release(CUDART_VERSION);
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0) versions["cuda_driver"] = cuda_release(driver);
+  try {
+    versions["cupti"] = capture::cupti_version(capture::load_cupti());
+  } catch (const capture::CuptiError& error) {
+    machine.labels["cupti"] = error.what();
+  }
+  try {
+    for (int ordinal = 0, count = count_gpus(); ordinal < count; ++ordinal) {
+      Device& gpu = machine.devices.emplace_back(describe_gpu(ordinal));
+      for (const auto& [key, value] : read_gpu_health(gpu.uuid)) gpu.attributes[health::before(key)] = value;
+      if (const auto users = count_gpu_processes(gpu.uuid)) gpu.attributes[health::before(health::kProcesses)] = *users;
+    }
+  } catch (const NoGpuError& error) {
+    machine.labels["gpus"] = error.what();
+  }
+  return machine;
+}
+
+void print_health(const std::vector<std::string>& uuids, std::string (*key_at)(std::string_view)) {
+  for (const std::string& uuid : uuids) {
+    for (const auto& [key, value] : read_gpu_health(uuid)) fmt::print("fact {} {} {}\n", uuid, key_at(key), value);
+  }
+}
+
+void print_states(const std::vector<std::string>& uuids) {
+  for (const std::string& uuid : uuids) {
+    const Telemetry::Row state = read_gpu_state(uuid);
+    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+    fmt::print("state {} {} {} {} {} {} {}\n", uuid, now.count(), state.sm_clock_mhz, state.memory_clock_mhz,
+               state.power_mw, state.temperature_c, state.throttle_reasons);
+  }
+  std::fflush(stdout);
+}
+
+void watch_gpus() {
+  const std::vector<std::string> uuids = all_gpu_uuids();
+  if (uuids.empty()) return;
+  print_health(uuids, health::before);
+  for (const std::string& uuid : uuids) {
+    for (const auto& [key, value] : read_gpu_setup(uuid)) fmt::print("fact {} {} {}\n", uuid, key, value);
+  }
+  // The pause grows with a long run, so that a week takes 16,000 readings and not 6 million.
+  constexpr int kLeastPauseMs = 100;
+  constexpr int kMostPauseMs = 60'000;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  std::int64_t elapsed_ms = 0;
+  for (int pause_ms = 0; poll(&input, 1, pause_ms) == 0; elapsed_ms += pause_ms) {
+    print_states(uuids);
+    pause_ms = static_cast<int>(std::clamp<std::int64_t>(elapsed_ms / 1000, kLeastPauseMs, kMostPauseMs));
+  }
+  print_health(uuids, health::after);
+}
+
+}  // namespace
+}  // namespace gpuwork
+
+int main(int argc, char** argv) try {
+  const std::string_view mode = argc == 2 ? argv[1] : "";
+  if (mode == "describe") {
+    fmt::print("{}", gpuwork::encode_document(gpuwork::describe_machine()));
+  } else if (mode == "watch") {
+    gpuwork::watch_gpus();
+  } else {
+    throw gpuwork::InputError("this program is a part of gpuwork; run `gpuwork doctor`");
+  }
+  return gpuwork::kExitOk;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "gpuwork-probe: %s\n", error.what());
+  return gpuwork::kExitUsage;
+}

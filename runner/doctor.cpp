@@ -1,0 +1,39 @@
+#include "runner/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include "reports/model/document.hpp"
+#include "runner/counter_pass.hpp"
+#include "runner/probe.hpp"
+
+namespace gpuwork {
+namespace {
+
+Run run_trial(Supervisor& supervisor) {
+  const BenchRequest request{.command = workloads_command(),
+                             .flags = {"--gpuwork_filter=^timer_check/", "--gpuwork_devices=all",
+                                       fmt::format("--gpuwork_set=cycles={},{}", kShortSpinCycles, kLongSpinCycles)},
+                             .processes = 1};
+  JournalFolder journal({}, {.source = "bench"});
+  const int refusal = run_bench_processes(request, journal, supervisor);
+  Run trial = journal.finish();
+  if (refusal == 0) count_benchmarks(request, {}, supervisor, trial);
+  return trial;
+}
+
+}  // namespace
+
+Diagnosis examine_machine(Supervisor& supervisor) {
+  Diagnosis diagnosis;
+  try {
+    const std::string description = Probe("describe").finish(std::chrono::seconds(60));
+    if (description.empty()) throw NoGpuError("the driver crashed or did not answer: see what nvidia-smi and dmesg say");
+    diagnosis = diagnose_machine(decode_document(description));
+    if (diagnosis.exit_code() == kExitOk) diagnose_trial(run_trial(supervisor), diagnosis);
+  } catch (const Error& error) {
+    diagnosis.checks.push_back({"CUDA", Standing::failed, error.what()});
+  }
+  return diagnosis;
+}
+
+}  // namespace gpuwork

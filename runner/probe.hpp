@@ -1,0 +1,27 @@
+// Runs gpuwork-probe beside whatever else runs.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <string>
+
+namespace gpuwork {
+
+class Probe {
+ public:
+  /// Throws NoGpuError if gpuwork was built without CUDA, or if it cannot be started.
+  explicit Probe(const char* mode);
+  ~Probe();
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+
+  /// Ends its input and returns what it has printed. A broken GPU can hang NVML, so it is killed after `patience`.
+  std::string finish(std::chrono::milliseconds patience);
+
+ private:
+  int input_ = -1, output_ = -1;
+  pid_t pid_ = 0;
+};
+
+}  // namespace gpuwork

@@ -1,0 +1,79 @@
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "profiler/counters/metric_set.hpp"
+#include "profiler/counters/selection.hpp"
+#include "reports/model/counter_names.hpp"
+
+namespace gpuwork::counters {
+namespace {
+
+// CUPTI's host functions need no GPU, so these are the real library's answers.
+TEST(MetricSet, HopperHasEveryDefaultAndAMisspeltNameCostsOnlyItself) {
+  const Cupti cupti = capture::load_cupti();
+  std::vector<std::string> wanted(counter::kDefaults.begin(), counter::kDefaults.end());
+  wanted.insert(wanted.end(), {"dram__bytes", "sm__cycles_active.avg"});
+  const MetricSet metrics(cupti, {"GH100"}, wanted);
+  EXPECT_EQ(metrics.unknown(), std::vector<std::string>{"dram__bytes"});
+  EXPECT_EQ(metrics.names().size(), counter::kDefaults.size() + 1);
+  EXPECT_EQ(MetricSet(cupti, {"GH100"}, {counter::kMemory.begin(), counter::kMemory.end()}).passes(), 1);
+}
+
+TEST(MetricSet, AFailureNamesTheCallAndTheCode) {
+  const Cupti cupti = capture::load_cupti();
+  try {
+    const MetricSet metrics(cupti, {"GZ999"}, {counter::kTime});
+    FAIL();
+  } catch (const CuptiError& error) {
+    EXPECT_TRUE(std::string(error.what()).starts_with("cuptiProfilerHostInitialize failed with CUPTI_ERROR_"))
+        << error.what();
+  }
+}
+
+TEST(Selection, TakesTheFirstLaunchesOfEachMatchingKernel) {
+  Selection selection({.kernels = "^(add|nccl)", .launches = 2});
+  EXPECT_EQ(selection.admit("_Z3addPi"), (journal::CountedLaunch{.kernel = "add(int*)"}));
+  EXPECT_EQ(selection.admit("_Z3addPi"), (journal::CountedLaunch{.kernel = "add(int*)", .cold = true}));
+  EXPECT_FALSE(selection.admit("_Z3addPi"));
+  EXPECT_TRUE(selection.admit("add_by_triton"));
+  EXPECT_FALSE(selection.admit("_Z3subPi"));
+  EXPECT_FALSE(selection.admit("ncclDevKernel_AllReduce"));
+  EXPECT_FALSE(selection.admit(nullptr));
+}
+
+TEST(Selection, InABenchmarkProgramOnlyNamedRowsAreCounted) {
+  Selection selection({.launches = 1, .in_rows = true});
+  EXPECT_FALSE(selection.admit("k"));
+  for (const char* row : {"first", "second"}) {
+    selection.enter_row(row);
+    EXPECT_EQ(selection.admit("k"), (journal::CountedLaunch{row, "k"}));
+    selection.enter_row(std::nullopt);
+    selection.enter_row(row);
+    EXPECT_FALSE(selection.admit("k"));
+  }
+  selection.enter_row(std::nullopt);
+  EXPECT_FALSE(selection.admit("k"));
+}
+
+TEST(CounterLog, KeepsAnyTextAndLargeCountsAndDropsWhatIsCutShort) {
+  const journal::CounterSettings settings{"/a \"b\"", "x\\.y|\n", 7, true, {"m.sum", "n.avg"}};
+  EXPECT_EQ(journal::decode_counter_settings(journal::encode_counter_settings(settings)), settings);
+
+  const journal::CountedLaunch launch{
+      "row \"1\"\n", "k<'\\'>", {{"bytes", 9'007'199'254'740'991.0}, {"rate", 0.1}}, true};
+  std::ostringstream written;
+  journal::log_problem(written, "busy");
+  journal::log_launch(written, launch);
+  const std::string whole = written.str();
+  for (std::size_t length = 0; length <= whole.size(); ++length) {
+    std::istringstream text(whole.substr(0, length));
+    journal::CounterLog log;
+    journal::read_counter_log(text, log);
+    EXPECT_EQ(log.launches, std::vector(length == whole.size() ? 1 : 0, launch));
+    EXPECT_EQ(log.problems.size(), length > whole.find('\n') ? 1 : 0);
+  }
+}
+
+}  // namespace
+}  // namespace gpuwork::counters
