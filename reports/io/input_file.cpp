@@ -38,8 +38,7 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path == "-" ? "s
     OpenStream copy(std::tmpfile(), std::fclose);
     const auto read_pipe = [&](char* buffer, std::size_t size) { return std::fread(buffer, 1, size, stream.get()); };
     if (!copy || !copy_all(read_pipe, copy.get())) fail(fmt::format("no temporary copy: {}", std::strerror(errno)));
-    if (std::ferror(stream.get()) != 0) fail(std::strerror(errno));
-    std::rewind(copy.get());
+    if (std::ferror(stream.get()) != 0 || lseek(fileno(copy.get()), 0, SEEK_SET) != 0) fail(std::strerror(errno));
     stream = std::move(copy);
   }
   file_ = gzdopen(fcntl(fileno(stream.get()), F_DUPFD_CLOEXEC, 0), "rb");

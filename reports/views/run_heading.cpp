@@ -41,6 +41,7 @@ std::string describe_gpus(const Run& run) {
   std::map<std::string, int> models;
   for (const Device& device : run.devices) ++models[device.name];
   std::vector<std::string> parts;
+  parts.reserve(models.size() + 1);
   for (const auto& [name, count] : models) {
     parts.push_back(count > 1 && !name.empty() ? fmt::format("{} × {}", count, name) : name);
   }

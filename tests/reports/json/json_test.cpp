@@ -59,7 +59,7 @@ TEST(JsonReader, NamesThePlaceOfAFault) {
   EXPECT_EQ(fault_in_json("{\"a\": {\n\"b\": [1, 2,\n oops]}}"),
             "f: line 3, at a.b[2]: expected a value, found 'oops]}}'");
   EXPECT_EQ(fault_in_json("{\"a\": [1, 23"), "f: line 1, at a[1]: the file ends too early");
-  for (const char* text : {"", "[1,]", "{\"a\":1,}", "{\"a\" 1}", "[1 2]", "[nul]", "[tru]", "{} x", "\"a", "\"\\q\"",
+  for (const char* text : {"", "[1,]", "{\"a\":1,}", "{\"a\" 1}", "[1 2]", "[nul]", "[tru]", "{} x", "\"a", R"("\q")",
                            "\"a\nb\"", "{1:2}", "[1e]"}) {
     EXPECT_NE(fault_in_json(text), "none") << text;
   }
