@@ -3,3 +3,5 @@ add_subdirectory(capture)
 add_subdirectory(bench)
 add_subdirectory(counters)
 add_subdirectory(probe)
+# Whatever measures needs these beside it.
+add_dependencies(gpuwork_capture gpuwork_counters gpuwork_probe)

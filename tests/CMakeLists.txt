@@ -54,8 +54,7 @@ if(GPUWORK_HAS_CUDA)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)
-  add_dependencies(test_gpu gpuwork_cli gpuwork_counters gpuwork_probe gpuwork_workloads
-    guest planted_changes troubled_benchmarks)
+  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest planted_changes troubled_benchmarks)
 
   find_package(benchmark REQUIRED)
   gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static)

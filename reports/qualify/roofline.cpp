@@ -12,8 +12,6 @@ namespace {
 
 /// A kernel that uses less than this of every unit spends its time waiting. Nsight Compute draws the line here too.
 constexpr double kBoundShare = 0.6;
-/// Filling and draining the GPU takes some microseconds, whatever the kernel does.
-constexpr double kShortKernelNs = 10'000;
 
 /// The launches of one kernel, in one row or in a whole recording.
 struct Launches {
@@ -60,12 +58,14 @@ void set_counted_rates(KernelRoofline& kernel, const Ceilings& ceilings) {
 /// Why a kernel that is near no limit waits. Empty if nothing known says so.
 std::string latency_reason(const KernelRoofline& kernel, const Work& work, const Device& device) {
   const std::int64_t sm_count = device.find(attribute::kSmCount).value_or(0);
-  if (work.shape && work.shape->blocks() > 0 && work.shape->blocks() < sm_count) {
-    return fmt::format("too small a grid: {} for {} multiprocessors", counted(work.shape->blocks(), "block"), sm_count);
+  const std::int64_t blocks = work.shape ? work.shape->blocks() : 0;
+  // Without these a busy unit may have gone unseen, and a grid that leaves a few multiprocessors idle proves nothing.
+  const bool nothing_is_busy = counter_of(kernel, counter::kSmPercent) && kernel.bytes_per_second;
+  if (blocks > 0 && blocks < (nothing_is_busy ? sm_count * 9 / 10 : sm_count / 2)) {
+    return fmt::format("too small a grid: {} for {} SMs", counted(blocks, "block"), sm_count);
   }
   if (kernel.time_ns < kShortKernelNs) return "too short to fill the GPU";
-  // Without these, a busy unit may have gone unseen.
-  if (!counter_of(kernel, counter::kSmPercent) || !kernel.bytes_per_second) return {};
+  if (!nothing_is_busy) return {};
   if (!kernel.occupancy) return "no unit is busy";
   if (kernel.occupancy->waves < 0.5) {
     return fmt::format("too small a grid: it fills {} of the GPU", format_percent(kernel.occupancy->waves));

@@ -20,6 +20,9 @@ template <>
 inline constexpr auto kNames<KernelBound> = std::to_array<std::string_view>({"unknown", "memory", "compute",
                                                                              "latency"});
 
+/// Filling and draining the GPU takes some microseconds, whatever the kernel does.
+inline constexpr double kShortKernelNs = 5'000;
+
 /// The roof to draw for one GPU.
 struct Roof {
   Index device = kNone;  ///< Into Run::devices.
@@ -40,7 +43,7 @@ struct KernelRoofline {
   bool fp64 = false;  ///< Its floating-point work is held against the FP64 ceiling.
 
   KernelBound bound = KernelBound::unknown;
-  std::string reason;  ///< "too small a grid: 32 blocks for 132 multiprocessors"
+  std::string reason;  ///< "too small a grid: 32 blocks for 132 SMs"
   /// Of the nearer of the memory and arithmetic ceilings in the Roof, and of the same one in theory.
   std::optional<double> share_of_limit, share_of_theoretical;
 

@@ -83,6 +83,8 @@ std::string render_kernels(const Run& run, const Summary& summary, const Style& 
   using enum ColumnKind;
   std::vector<const KernelRoofline*> judged, with_counters;
   for (const KernelRoofline& kernel : summary.qualification.roofline.kernels) {
+    // Of a suite's many tiny kernels there is nothing to say but that they are tiny.
+    if (!kernel.benchmark.empty() && kernel.time_ns < kShortKernelNs && kernel.counters.empty()) continue;
     if (kernel.bound != KernelBound::unknown || kernel.occupancy) judged.push_back(&kernel);
     if (!kernel.counters.empty()) with_counters.push_back(&kernel);
   }

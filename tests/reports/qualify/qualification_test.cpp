@@ -126,7 +126,7 @@ TEST(Roofline, DeclaredBytesAndTheGridSettleWhatTheyCan) {
   gpuwork::Run run = limits_run();
   add_kernel_row(run, "tuned", {}, kAddBytes / 3052).bytes = kAddBytes;
   add_kernel_row(run, "strided", {}, kAddBytes / 232, launch_of(32, 256)).bytes = kAddBytes;
-  add_kernel_row(run, "slow", {}, kAddBytes / 500).bytes = kAddBytes;
+  add_kernel_row(run, "slow", {}, kAddBytes / 500, launch_of(128, 256)).bytes = kAddBytes;
   const std::vector<KernelRoofline> kernels = qualified(run).roofline.kernels;
   ASSERT_EQ(kernels.size(), 5);
   EXPECT_EQ(kernels[1].bound, KernelBound::compute);
@@ -134,7 +134,7 @@ TEST(Roofline, DeclaredBytesAndTheGridSettleWhatTheyCan) {
   EXPECT_NEAR(kernels[2].share_of_limit.value_or(0), 3052.0 / 3100, 1e-4);
   EXPECT_NEAR(kernels[2].share_of_theoretical.value_or(0), 3052.0 / 3352, 1e-4);
   EXPECT_EQ(kernels[3].bound, KernelBound::latency);
-  EXPECT_EQ(kernels[3].reason, "too small a grid: 32 blocks for 132 multiprocessors");
+  EXPECT_EQ(kernels[3].reason, "too small a grid: 32 blocks for 132 SMs");
   EXPECT_EQ(kernels[4].bound, KernelBound::unknown) << "it may be busy with integers or tensors";
 }
 
