@@ -91,7 +91,8 @@ class Bench : public Command {
     if (seconds < 1 || seconds > kLongestSeconds) throw InputError("--soak must be from 1s to 720h");
     std::string& devices = passed_["devices"];
     if (devices.empty()) devices = "all";
-    request_.soak_flags = {"--gpuwork_filter=^soak/", "--gpuwork_set=seconds=" + std::to_string(seconds), "--gpuwork_devices=" + devices};
+    request_.soak_flags = {"--gpuwork_filter=^soak/", "--gpuwork_set=seconds=" + std::to_string(seconds),
+                           "--gpuwork_devices=" + devices};
   }
 
   CounterOptions counters_;

@@ -65,7 +65,8 @@ class Record : public Command {
       Run run = journal.finish();
       watch.add_to(run);
       if (counters && status == 0) count_recorded(request_.command, *counters, supervisor, run);
-      if (counters && status != 0) run.warnings.emplace_back("No counters: the program failed, so it was not run again.");
+      if (counters && status != 0)
+        run.warnings.emplace_back("No counters: the program failed, so it was not run again.");
       const Summary summary = summarize(run);
       save_report(run, summary, path, journal);
       journal.keep(keep_journal_);

@@ -10,7 +10,8 @@ struct BenchRequest {
   std::vector<std::string> flags;  ///< Of the benchmark program: "--gpuwork_set=n=4".
   int processes = 5;
   bool progress = false;
-  std::vector<std::string> soak_flags;  ///< If there are any, the built-in workloads run with them after the last process.
+  std::vector<std::string>
+      soak_flags;  ///< If there are any, the built-in workloads run with them after the last process.
 };
 
 /// The built-in workloads. Throws NoGpuError if they were not built.

@@ -27,7 +27,8 @@ Diagnosis examine_machine(Supervisor& supervisor) {
   Diagnosis diagnosis;
   try {
     const std::string description = Probe("describe").finish(std::chrono::seconds(60));
-    if (description.empty()) throw NoGpuError("the driver crashed or did not answer: see what nvidia-smi and dmesg say");
+    if (description.empty())
+      throw NoGpuError("the driver crashed or did not answer: see what nvidia-smi and dmesg say");
     diagnosis = diagnose_machine(decode_document(description));
     if (diagnosis.exit_code() == kExitOk) diagnose_trial(run_trial(supervisor), diagnosis);
   } catch (const Error& error) {

@@ -29,7 +29,8 @@ void add_gpu_readings(const std::string& readings, Run& run) {
     if (kind == "fact" && fields >> key >> value) {
       device->attributes.emplace(key, value);
     } else if (kind == "state" && run.start_unix_ns &&
-               fields >> value >> row.sm_clock_mhz >> row.memory_clock_mhz >> row.power_mw >> row.temperature_c >> row.throttle_reasons) {
+               fields >> value >> row.sm_clock_mhz >> row.memory_clock_mhz >> row.power_mw >> row.temperature_c >>
+                   row.throttle_reasons) {
       row.time_ns = value - *run.start_unix_ns;
       // The wall clock can step back.
       const std::vector<Ns>& times = run.timeline.telemetry.time_ns;

@@ -91,6 +91,7 @@ void soak(benchmark::State& state) {
   }
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(param(state, "seconds"));
   std::vector<std::future<SoakResult>> soaking;
+  soaking.reserve(gpus.size());
   for (std::size_t i = 0; i < gpus.size(); ++i) {
     soaking.push_back(std::async(std::launch::async, soak_gpu, gpus[i], std::cref(rounds[i]), end));
   }

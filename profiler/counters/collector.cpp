@@ -65,7 +65,7 @@ void Collector::start() {
 }
 
 void Collector::enter_row(const char* row) {
-  const std::lock_guard lock(bookkeeping_);
+  const std::scoped_lock lock(bookkeeping_);
   if (selection_ && settings_.in_rows)
     selection_->enter_row(row != nullptr ? std::optional<std::string>(row) : std::nullopt);
 }
@@ -93,7 +93,7 @@ void Collector::before_launch(const CUpti_CallbackData& call) {
   std::optional<journal::CountedLaunch> admitted;
   // A launch into a graph under capture runs nothing, and waiting for the GPU would break the capture.
   if (open_captures_ == 0 && call.context != nullptr) {
-    const std::lock_guard lock(bookkeeping_);
+    const std::scoped_lock lock(bookkeeping_);
     if (selection_) admitted = selection_->admit(call.symbolName);
   }
   admitted ? launching_.lock() : launching_.lock_shared();
@@ -119,7 +119,7 @@ void Collector::after_launch(const CUpti_CallbackData& call) {
     try {
       if (succeeded(call) && wait_for_gpu()) {
         counted_.values = session_->finish();
-        const std::lock_guard lock(bookkeeping_);
+        const std::scoped_lock lock(bookkeeping_);
         journal::log_launch(log_, counted_);
       }
     } catch (const CuptiError& error) {
@@ -149,7 +149,7 @@ const Collector::DeviceMetrics& Collector::metrics_for(CUcontext context) {
 }
 
 void Collector::note(const std::string& problem) {
-  const std::lock_guard lock(bookkeeping_);
+  const std::scoped_lock lock(bookkeeping_);
   if (noted_.insert(problem).second) journal::log_problem(log_, problem);
 }
 

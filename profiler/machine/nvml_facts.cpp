@@ -51,16 +51,20 @@ GpuFacts read_gpu_health(const std::string& uuid) {
   const auto gpu = nvml::find_gpu(uuid);
   if (!gpu) return {};
   GpuFacts facts;
-  for (const auto& [key, kind] : {std::pair(health::kCorrectedEccErrors, kCorrected), {health::kUncorrectedEccErrors, kUncorrected}}) {
+  for (const auto& [key, kind] :
+       {std::pair(health::kCorrectedEccErrors, kCorrected), {health::kUncorrectedEccErrors, kUncorrected}}) {
     const auto errors = nvml::query<unsigned long long>("nvmlDeviceGetTotalEccErrors", *gpu, kind, kSinceDriverLoad);
     if (errors) facts[key] = static_cast<std::int64_t>(*errors);
   }
   unsigned corrected = 0, uncorrected = 0, pending = 0;
   if (const auto failed = nvml::query("nvmlDeviceGetRemappedRows", *gpu, &corrected, &uncorrected, &pending)) {
-    facts.insert({{health::kRemappedRows, corrected + uncorrected}, {health::kRemapPending, pending}, {health::kRemapFailed, *failed}});
+    facts.insert({{health::kRemappedRows, corrected + uncorrected},
+                  {health::kRemapPending, pending},
+                  {health::kRemapFailed, *failed}});
   }
   for (unsigned link = 0; link < kMostNvlinks; ++link) {
-    if (const auto active = nvml::query<int>("nvmlDeviceGetNvLinkState", *gpu, link)) facts[health::kActiveNvlinks] += *active == 1 ? 1 : 0;
+    if (const auto active = nvml::query<int>("nvmlDeviceGetNvLinkState", *gpu, link))
+      facts[health::kActiveNvlinks] += *active == 1 ? 1 : 0;
   }
   if (const auto replays = nvml::query("nvmlDeviceGetPcieReplayCounter", *gpu)) facts[health::kPcieReplays] = *replays;
   return facts;
@@ -72,7 +76,8 @@ std::optional<std::int64_t> count_gpu_processes(const std::string& uuid) {
   if (!gpu) return std::nullopt;
   unsigned count = 0;
   const int status = nvml::call("nvmlDeviceGetComputeRunningProcesses_v3", *gpu, &count, static_cast<void*>(nullptr));
-  return status == nvml::kSuccess || status == nvml::kInsufficientSize ? std::optional<std::int64_t>(count) : std::nullopt;
+  return status == nvml::kSuccess || status == nvml::kInsufficientSize ? std::optional<std::int64_t>(count)
+                                                                       : std::nullopt;
 }
 
 }  // namespace gpuwork

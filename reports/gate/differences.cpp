@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "reports/model/device_facts.hpp"
+
 namespace gpuwork {
 namespace {
 
@@ -29,7 +31,9 @@ RunFacts facts_of(const Run& run) {
   for (const Device& device : run.devices) {
     add("gpu", device.name);
     add("gpu uuid", device.uuid);
-    for (const auto& [key, value] : device.attributes) add("gpu " + key, std::to_string(value));
+    for (const auto& [key, value] : device.attributes) {
+      if (!health::is_reading(key)) add("gpu " + key, std::to_string(value));
+    }
   }
   for (const Process& process : run.processes) {
     add_all("version of ", process.versions);

@@ -1,14 +1,13 @@
 #include "reports/journal/assembler.hpp"
 
-
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <unordered_map>
 
 #include "reports/base/error.hpp"
-#include "reports/journal/fragments.hpp"
 #include "reports/journal/demangle.hpp"
+#include "reports/journal/fragments.hpp"
 #include "reports/journal/launcher.hpp"
 #include "reports/journal/links.hpp"
 #include "reports/model/document.hpp"

@@ -33,6 +33,7 @@ inline constexpr const char* kProcesses = "processes";  ///< That have a context
 
 inline std::string before(std::string_view key) { return std::string(key) + "_before"; }
 inline std::string after(std::string_view key) { return std::string(key) + "_after"; }
+inline bool is_reading(std::string_view key) { return key.ends_with("_before") || key.ends_with("_after"); }
 }  // namespace health
 
 }  // namespace gpuwork

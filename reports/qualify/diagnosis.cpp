@@ -30,7 +30,8 @@ void diagnose_versions(const Run& machine, std::vector<Symptom>& checks) {
   const std::string driver = machine.hosts.at(0).driver_version;
   checks.push_back({"toolkit", Standing::ok, "built with CUDA " + toolkit});
   if (!cuda.empty()) {
-    Symptom& check = checks.emplace_back("driver", Standing::ok, fmt::format("{}{}for CUDA {}", driver, driver.empty() ? "" : ", ", cuda));
+    Symptom& check = checks.emplace_back("driver", Standing::ok,
+                                         fmt::format("{}{}for CUDA {}", driver, driver.empty() ? "" : ", ", cuda));
     if (std::stoi(cuda) < std::stoi(toolkit)) {
       check = {check.topic, Standing::failed, check.text + ", is too old for the toolkit: update it"};
     } else if (std::stod(cuda) < std::stod(toolkit)) {
@@ -43,8 +44,9 @@ void diagnose_versions(const Run& machine, std::vector<Symptom>& checks) {
     }
   }
   const std::string no_cupti = text_under(machine.labels, "cupti");
-  checks.push_back(no_cupti.empty() ? Symptom{"CUPTI", Standing::ok, text_under(versions, "cupti") + ", which fits the toolkit"}
-                                    : Symptom{"CUPTI", Standing::failed, no_cupti});
+  checks.push_back(no_cupti.empty()
+                       ? Symptom{"CUPTI", Standing::ok, text_under(versions, "cupti") + ", which fits the toolkit"}
+                       : Symptom{"CUPTI", Standing::failed, no_cupti});
 }
 
 std::string gpu_outline(const Device& gpu) {
@@ -70,10 +72,12 @@ void diagnose_gpu(const Device& gpu, std::vector<Symptom>& checks) {
   const std::string topic = fmt::format("GPU {}", gpu.id);
   checks.push_back({topic, Standing::ok, gpu_outline(gpu)});
   if (const std::int64_t users = gpu.find(health::before(health::kProcesses)).value_or(0); users > 0) {
-    checks.push_back({topic, Standing::warning,
-                      fmt::format("it has {}, whose work disturbs timings; nvidia-smi names them", counted(users, "other user"))});
+    checks.push_back(
+        {topic, Standing::warning,
+         fmt::format("it has {}, whose work disturbs timings; nvidia-smi names them", counted(users, "other user"))});
   }
-  for (const Shortfall& shortfall : device_shortfalls(gpu, 0)) checks.push_back({topic, Standing::warning, shortfall.text});
+  for (const Shortfall& shortfall : device_shortfalls(gpu, 0))
+    checks.push_back({topic, Standing::warning, shortfall.text});
 }
 
 /// The two spins give the length of a cycle, so the result does not rest on a reading of the clock.
@@ -120,7 +124,8 @@ void diagnose_trial(const Run& trial, Diagnosis& diagnosis) {
   }
   if (rows.empty()) faults = trial.warnings;
   if (spins.empty() || !faults.empty()) {
-    diagnosis.checks.push_back({"tracing", Standing::failed, faults.empty() ? "it did not start; the cause is printed above" : join(faults, "; ")});
+    diagnosis.checks.push_back({"tracing", Standing::failed,
+                                faults.empty() ? "it did not start; the cause is printed above" : join(faults, "; ")});
     return;
   }
   diagnosis.checks.push_back({"tracing", Standing::ok, "kernels run and are recorded"});

@@ -25,7 +25,8 @@ void add_throttled_rows(const Run& run, std::vector<Shortfall>& found) {
       for (const std::string& reason : sample.throttle_reasons) {
         if (std::ranges::count(kFaultyThrottling, reason) == 0 || row.devices.empty()) continue;
         if (!seen.emplace(row.devices.front(), reason).second) continue;
-        found.push_back({row.devices.front(), "throttling", fmt::format("it was throttled ({}) in {}", reason, row.name)});
+        found.push_back(
+            {row.devices.front(), "throttling", fmt::format("it was throttled ({}) in {}", reason, row.name)});
       }
     }
   }

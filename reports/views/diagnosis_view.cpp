@@ -21,9 +21,13 @@ void fields(const Diagnosis& diagnosis, auto&& visit) {
 std::string render_diagnosis(const Diagnosis& diagnosis, const Style& style) {
   if (style.format == Format::json) return json_text(diagnosis);
   constexpr std::array kTones{Tone::good, Tone::warning, Tone::bad};
-  Table table{.columns = {{"Check", ColumnKind::word, "topic"}, {"Result", ColumnKind::word, "result"}, {"Details", ColumnKind::prose, "text"}}};
+  Table table{.columns = {{"Check", ColumnKind::word, "topic"},
+                          {"Result", ColumnKind::word, "result"},
+                          {"Details", ColumnKind::prose, "text"}}};
   for (const Symptom& check : diagnosis.checks) {
-    table.rows.push_back({{check.topic}, {std::string(name_of(check.standing)), kTones.at(static_cast<std::size_t>(check.standing))}, {check.text}});
+    table.rows.push_back({{check.topic},
+                          {std::string(name_of(check.standing)), kTones.at(static_cast<std::size_t>(check.standing))},
+                          {check.text}});
   }
   const bool works = diagnosis.exit_code() == kExitOk;
   return render_table(table, style) +

@@ -159,7 +159,7 @@ std::string render_fleet(const Fleet& fleet, const Style& style) {
 
 std::string render_reference_check(const ReferenceCheck& check, const Style& style) {
   if (style.format == Format::json) return json_text(check);
-  const std::string table = render_table(reference_table(check), style);
+  std::string table = render_table(reference_table(check), style);
   if (style.format == Format::csv) return table;
   const std::string result =
       fmt::format("{}: {}.", outcome_word(check.exit_code()), counted(std::ssize(check.failures), "shortfall"));

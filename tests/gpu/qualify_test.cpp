@@ -7,7 +7,8 @@ namespace {
 using Qualify = GpuTest;
 
 TEST_F(Qualify, CountersSeeTheBytesAndOperationsOfTheCode) {
-  const Measured result = measure("bench", "--processes 1 --counters --filter '^(limit_fp32|vec_add/variant:plain/n:67108864)'");
+  const Measured result =
+      measure("bench", "--processes 1 --counters --filter '^(limit_fp32|vec_add/variant:plain/n:67108864)'");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
   if (result.outcome.err.find("PRIVILEGES") != std::string::npos) GTEST_SKIP() << result.outcome.err;
   ASSERT_EQ(result.run.counters.size(), 2) << result.outcome.err;
@@ -19,8 +20,9 @@ TEST_F(Qualify, TwoShardsOnOneGpuGiveEveryLimit) {
   const Measured result = measure("bench", "--processes 1 --devices 0,0 --filter '^limit_'");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
   const std::vector<Limit>& limits = result.summary.qualification.limits;
-  for (const char* key : {"memory_bandwidth", "l2_bandwidth", "fp32", "fp64", "launch_latency", "graph_latency", "graph_node",
-                          "upload", "download", "both_ways", "shared_upload", "peer_latency", "peer_bandwidth"}) {
+  for (const char* key :
+       {"memory_bandwidth", "l2_bandwidth", "fp32", "fp64", "launch_latency", "graph_latency", "graph_node", "upload",
+        "download", "both_ways", "shared_upload", "peer_latency", "peer_bandwidth"}) {
     EXPECT_GT(std::ranges::count(limits, key, &Limit::key), 0) << key;
   }
 }

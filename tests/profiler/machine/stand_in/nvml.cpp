@@ -42,7 +42,9 @@ int nvmlDeviceGetDeviceHandleFromMigDeviceHandle(Gpu /*instance*/, Gpu* gpu) { r
 int nvmlDeviceGetCount_v2(unsigned* count) { return answer(count, 4U); }
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, Gpu* gpu) { return answer(gpu, &kStandInGpus.at(index)); }
 int nvmlDeviceGetUUID(Gpu gpu, char* text, unsigned size) { return gpu->uuid.copy(text, size) < size ? 0 : 1; }
-int nvmlDeviceGetNvLinkState(Gpu /*gpu*/, unsigned link, int* active) { return link < 18 ? answer(active, link == 4 ? 0 : 1) : kNotSupported; }
+int nvmlDeviceGetNvLinkState(Gpu /*gpu*/, unsigned link, int* active) {
+  return link < 18 ? answer(active, link == 4 ? 0 : 1) : kNotSupported;
+}
 int nvmlDeviceGetPcieReplayCounter(Gpu gpu, unsigned* replays) {
   static unsigned readings = 0;
   return answer(replays, gpu->index == 2 ? 7 * readings++ : 0);
