@@ -32,6 +32,7 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   target_link_libraries(fuzz_load_run PRIVATE gpuwork_reports -fsanitize=fuzzer)
 endif()
 
+gpuwork_test(runner gpuwork_runner)
 gpuwork_test(cli gpuwork_reports)
 add_dependencies(test_cli gpuwork_cli)
 
@@ -51,6 +52,10 @@ if(GPUWORK_HAS_CUDA)
   gpuwork_test(profiler/counters gpuwork_counters_core)
   gpuwork_test(profiler/probe gpuwork_runner)
   add_dependencies(test_profiler_probe gpuwork_cli gpuwork_probe stand_in_nvml)
+
+  add_subdirectory(profiler/capture)
+  gpuwork_test(profiler/bench gpuwork_bench_core)
+  add_dependencies(test_profiler_bench gpuwork_cli gpuwork_workloads)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)

@@ -106,12 +106,17 @@ TEST_F(Record, RanksOfTorchrunShareAReport) {
   EXPECT_EQ(result.summary.clocks.value_or(ClockAgreement{}).ranks, 2);
 }
 
-TEST_F(Record, SaysThatTorchProfilerTookTheRecords) {
+TEST_F(Record, TorchProfilerNeverTakesTheRecordsSilently) {
   if (run_shell("command -v torchrun").status != 0) GTEST_SKIP() << "no PyTorch";
   const Measured result =
       measure("record", "-- python3 " + shell_word(source_file("tests/programs/python/frameworks.py")) + " profiled");
-  EXPECT_EQ(result.outcome.status, 4) << result.outcome.err;
-  EXPECT_NE(result.outcome.err.find("torch.profiler"), std::string::npos);
+  // A version that asks CUPTI for the subscription stands back; one that does not takes the records.
+  if (result.outcome.status == 0) {
+    EXPECT_EQ(result.kernels(), 21);
+  } else {
+    EXPECT_EQ(result.outcome.status, 4) << result.outcome.err;
+    EXPECT_NE(result.outcome.err.find("took over the records"), std::string::npos);
+  }
 }
 
 }  // namespace

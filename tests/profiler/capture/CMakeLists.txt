@@ -1,0 +1,20 @@
+add_library(stand_in_cupti SHARED)
+gpuwork_sources(stand_in_cupti stand_in)
+target_include_directories(stand_in_cupti SYSTEM PUBLIC ${GPUWORK_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(stand_in_cupti PRIVATE GPUWORK_REAL_CUPTI="${GPUWORK_CUPTI_LIBRARY}")
+target_link_libraries(stand_in_cupti PUBLIC ${CMAKE_DL_LIBS})
+set_target_properties(stand_in_cupti PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_in)
+
+add_executable(stand_in_guest)
+gpuwork_sources(stand_in_guest guest)
+target_link_libraries(stand_in_guest PRIVATE stand_in_cupti)
+
+add_library(fixture_recorder MODULE EXCLUDE_FROM_ALL)
+gpuwork_sources(fixture_recorder fixture_recorder)
+target_include_directories(fixture_recorder SYSTEM PRIVATE ${GPUWORK_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(fixture_recorder PRIVATE ${GPUWORK_CUPTI_LIBRARY})
+set_target_properties(stand_in_guest fixture_recorder PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+gpuwork_test(profiler/capture gpuwork_capture_core gpuwork_bench_core gpuwork_reports stand_in_cupti)
+add_dependencies(test_profiler_capture gpuwork_cli gpuwork_capture gpuwork_workloads stand_in_guest)

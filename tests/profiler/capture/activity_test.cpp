@@ -1,0 +1,106 @@
+#include "profiler/capture/activity.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "profiler/bench/core/trace.hpp"
+#include "reports/analysis/summary.hpp"
+#include "reports/journal/loss.hpp"
+#include "tests/support/files.hpp"
+
+namespace gpuwork::capture {
+namespace {
+
+/// The decoder, on the real CUPTI's way of stepping through a buffer.
+class Activity : public testing::Test {
+ protected:
+  template <class Record>
+  Record& add(const Record& record, std::size_t size = sizeof(Record)) {
+    auto* stored = reinterpret_cast<Record*>(&buffer[used / sizeof buffer[0]]);
+    std::memcpy(static_cast<void*>(stored), &record, size);
+    used += size;
+    return *stored;
+  }
+
+  gpuwork::Run decode() {
+    unsetenv("GPUWORK_CUPTI");
+    const Cupti cupti = load_cupti();
+    Trace trace;
+    ActivityDecoder(cupti, trace).decode({reinterpret_cast<std::uint8_t*>(buffer.data()), used});
+    return trace.finish();
+  }
+
+  std::vector<std::uint64_t> buffer = std::vector<std::uint64_t>(1 << 16);
+  std::size_t used = 0;
+};
+
+TEST_F(Activity, DecodesBuffersRecordedOnAnH100) {
+  if (CUPTI_API_VERSION / 100 != 1300) GTEST_SKIP() << "the records have the sizes of CUPTI 13.0";
+  const std::string fixture = test::read_file(test::source_file("tests/data/cupti/h100_mixed.bin"));
+  for (const char* at = fixture.data(); at < fixture.data() + fixture.size(); at += std::strlen(at) + 1) {
+    std::uint32_t size = 0;
+    std::memcpy(&size, at, sizeof size);
+    auto& record = reinterpret_cast<CUpti_Activity&>(add(at[sizeof size], size));
+    at += sizeof size + size;
+    if (record.kind == CUPTI_ACTIVITY_KIND_DEVICE) reinterpret_cast<CUpti_ActivityDevice5&>(record).name = strdup(at);
+    if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+      reinterpret_cast<CUpti_ActivityKernel9&>(record).name = at;
+  }
+  const gpuwork::Run run = decode();
+  const Summary summary = summarize(run);
+  EXPECT_TRUE(summary.complete);
+  EXPECT_EQ(run.devices.at(0).name, "NVIDIA H100 80GB HBM3");
+  EXPECT_EQ(run.devices[0].find(attribute::kMemoryBytesPerSecond), 3'352'320'000'000);
+  EXPECT_EQ(summary.devices.at(0).copies.at("HtoD").count, 9);
+  EXPECT_EQ(summary.devices[0].copies.at("HtoD").bytes, 100'000 + 8 * 4096);
+  EXPECT_EQ(summary.devices[0].memset_count, 1);
+  EXPECT_EQ(summary.kernels.at(0).name, "wait_ns(unsigned long long)");
+  EXPECT_NEAR(summary.kernels[0].total_ns, 200'000, 3000);
+  const LaunchShape shape = run.timeline.work_of(run.timeline.operations.size() - 3).shape.value_or(LaunchShape{});
+  EXPECT_EQ(std::tuple(shape.blocks(), shape.threads_per_block(), shape.shared_bytes), std::tuple(24, 64, 512));
+  EXPECT_EQ(summary.failed_calls.at(0).name, "cudaMalloc");
+}
+
+TEST_F(Activity, RecordsWithoutValidTimesAreLossAndNoWork) {
+  for (const auto& [start, end] : {std::pair{0U, 0U}, {5U, 0U}, {0U, 5U}, {9U, 5U}, {5U, 5U}}) {
+    add(CUpti_ActivityMemset4{.kind = CUPTI_ACTIVITY_KIND_MEMSET, .start = start, .end = end});
+  }
+  const gpuwork::Run run = decode();
+  EXPECT_EQ(run.timeline.operations.size(), 1);
+  EXPECT_EQ(run.loss.at(loss::kUnfinishedRecords), 2);
+  EXPECT_EQ(run.loss.at(loss::kInvalidTimes), 2);
+}
+
+TEST_F(Activity, APeerCopyKeepsBothDevicesAndMoreThanFourGigabytes) {
+  add(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
+                                .bytes = (1UL << 32) + 1,
+                                .start = 1,
+                                .end = 2,
+                                .deviceId = 3,
+                                .srcDeviceId = 3,
+                                .dstDeviceId = 5});
+  const gpuwork::Run run = decode();
+  EXPECT_EQ(run.devices.at(run.timeline.works.at(0).source_device).id, 3);
+  EXPECT_EQ(run.devices.at(run.timeline.works[0].destination_device).id, 5);
+  EXPECT_EQ(summarize(run).devices.at(0).copies.at("PtoP").bytes, (1L << 32) + 1);
+}
+
+TEST_F(Activity, AnUnknownCallGetsANumericName) {
+  add(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, 60000, 1, 2});
+  add(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoDAsync_v2_ptsz, 3, 4});
+  EXPECT_EQ(decode().timeline.names, (std::vector<std::string>{"driver call 60000", "cuMemcpyHtoDAsync"}));
+}
+
+TEST(ApiNames, LaunchCallsAreThoseThatStartOrWaitForWork) {
+  for (const char* name : {"cudaLaunchKernelExC", "__cudaLaunchKernel", "cuGraphLaunch", "cudaMemcpyBatchAsync"}) {
+    EXPECT_TRUE(is_launch_call(name)) << name;
+  }
+  for (const char* name : {"", "cudaGetDevice", "cudaGraphAddMemcpyNode", "cudaEventQuery"}) {
+    EXPECT_FALSE(is_launch_call(name)) << name;
+  }
+}
+
+}  // namespace
+}  // namespace gpuwork::capture

@@ -1,0 +1,190 @@
+#include "profiler/capture/capture.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "profiler/bench/core/trace.hpp"
+#include "profiler/capture/window.hpp"
+#include "reports/journal/loss.hpp"
+#include "reports/journal/read.hpp"
+#include "tests/profiler/capture/stand_in/stand_in.hpp"
+#include "tests/support/files.hpp"
+
+namespace gpuwork::capture {
+namespace {
+
+using Losses = std::map<std::string, std::int64_t>;
+
+class Capturing : public testing::Test {
+ protected:
+  Capturing() {
+    stand_in::reset();
+    setenv("GPUWORK_CUPTI", test::built_file("tests/stand_in/libstand_in_cupti.so").c_str(), 1);
+  }
+
+  void start(journal::CaptureSettings settings = {}) {
+    capture = std::make_unique<Capture>(CaptureSetup{folder.path(), std::move(settings)});
+    if (capture->attach() == nullptr) stand_in::create_context();
+  }
+  gpuwork::Run finish() {
+    capture->finish();
+    return read_journal(folder.path());
+  }
+  static void launch(int count) {
+    for (int i = 0; i < count; ++i) stand_in::launch();
+  }
+
+  test::TempDir folder;
+  std::unique_ptr<Capture> capture;
+};
+
+TEST_F(Capturing, OneKernelThenStopGivesOneRecordAndFullSpeed) {
+  start();
+  EXPECT_TRUE(stand_in::slows_launches());
+  launch(1);
+  const gpuwork::Run run = finish();
+  EXPECT_EQ(run.timeline.operations.call, std::vector<Index>{0});
+  EXPECT_EQ(run.timeline.names, std::vector<std::string>{"cudaLaunchKernel"});
+  EXPECT_TRUE(run.complete());
+  EXPECT_FALSE(stand_in::slows_launches());
+}
+
+TEST_F(Capturing, ManyThreadsGiveEachKernelOnce) {
+  start();
+  {
+    std::vector<std::jthread> threads(8);
+    for (std::jthread& thread : threads) thread = std::jthread([] { launch(2000); });
+  }
+  std::vector<Index> calls = finish().timeline.operations.call;
+  std::sort(calls.begin(), calls.end());
+  ASSERT_EQ(calls.size(), 16000);
+  EXPECT_EQ(calls.front(), 0);
+  EXPECT_EQ(std::adjacent_find(calls.begin(), calls.end()), calls.end());
+}
+
+TEST_F(Capturing, StopsWhileThreadsLaunchAndAnnotate) {
+  start();
+  launch(1);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        const std::int64_t range = capture->start_range("step", "", RangeScope::thread);
+        launch(10);
+        capture->end_range(range);
+        std::this_thread::yield();
+      }
+    });
+  }
+  const gpuwork::Run run = finish();
+  EXPECT_GT(run.timeline.operations.size(), 0);
+  EXPECT_FALSE(run.loss.contains(loss::kUnfinishedProcesses));
+}
+
+TEST_F(Capturing, WaitsBrieflyForRunningWorkAndCountsWhatNeverEnds) {
+  start();
+  stand_in::launch("ends soon", false);
+  const std::jthread gpu([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    stand_in::finish_kernels();
+  });
+  EXPECT_TRUE(finish().complete());
+
+  const test::TempDir other;
+  stand_in::reset();
+  capture.reset();
+  Capture second({other.path()});
+  second.attach();
+  stand_in::launch("never ends", false);
+  second.finish();
+  const gpuwork::Run run = read_journal(other.path());
+  EXPECT_EQ(run.loss, (Losses{{loss::kUnfinishedRecords, 1}}));
+  EXPECT_EQ(run.timeline.operations.size(), 0);
+}
+
+TEST_F(Capturing, BuffersThatNeverComeBackAreBoundedAndDropsAreCounted) {
+  start({.api = "none"});
+  stand_in::hold_buffers(true);
+  constexpr int kLaunches = 1'400'000;
+  launch(kLaunches);
+  const gpuwork::Run run = finish();
+  ASSERT_TRUE(run.loss.contains(loss::kDroppedByCupti));
+  std::int64_t accounted = std::ssize(run.timeline.operations);
+  for (const auto& [cause, count] : run.loss) accounted += count;
+  EXPECT_NEAR(accounted, kLaunches, 100);  // The writer may also drop a few records that are not kernels.
+}
+
+TEST_F(Capturing, ASecondTraceHoldsNoneOfTheFirstAndAllOfItsOwn) {
+  start();
+  launch(2);
+  ASSERT_TRUE(capture->lead());
+  for (const auto& [kernels, count] : {std::pair{KernelTracing::concurrent, 3}, {KernelTracing::serial, 5}}) {
+    launch(7);
+    Trace trace;
+    capture->begin_trace(kernels, trace);
+    EXPECT_EQ(stand_in::is_enabled(CUPTI_ACTIVITY_KIND_KERNEL), kernels == KernelTracing::serial);
+    launch(count);
+    capture->end_trace();
+    EXPECT_EQ(trace.finish().timeline.operations.size(), count);
+    EXPECT_FALSE(stand_in::slows_launches());
+  }
+}
+
+TEST_F(Capturing, ARangeOpensAWindowAndOuterRangesStillOwnTheWork) {
+  start({.range = "hot@lib"});
+  const std::int64_t outer = capture->start_range("outer", "", RangeScope::thread);
+  for (const char* domain : {"lib", "", "lib"}) {
+    EXPECT_FALSE(stand_in::slows_launches());
+    launch(5);
+    const std::int64_t hot = capture->start_range("hot", domain, RangeScope::thread);
+    launch(2);
+    capture->end_range(hot);
+  }
+  capture->end_range(outer);
+  const Timeline timeline = finish().timeline;
+  EXPECT_EQ(timeline.operations.range, (std::vector<Index>{1, 1, 2, 2}));
+  EXPECT_EQ(timeline.ranges.parent, (std::vector<Index>{kNone, 0, 0}));
+  EXPECT_EQ(timeline.windows.size(), 2);
+}
+
+TEST_F(Capturing, TheProfilerApiOpensAWindow) {
+  start({.profiler_api = true});
+  launch(1);
+  stand_in::call_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+  launch(2);
+  stand_in::call_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+  launch(4);
+  EXPECT_EQ(finish().timeline.operations.size(), 2);
+}
+
+TEST_F(Capturing, SaysWhyCuptiCannotTrace) {
+  stand_in::refuse_to_enable();
+  start();
+  const gpuwork::Run run = finish();
+  EXPECT_TRUE(run.loss.contains(loss::kCaptureFailed));
+  EXPECT_NE(run.warnings.at(0).find("may not fit the driver"), std::string::npos);
+}
+
+TEST_F(Capturing, AFatalErrorOfCuptiIsLoss) {
+  start();
+  stand_in::fail_fatally();
+  const gpuwork::Run run = finish();
+  EXPECT_EQ(run.loss, (Losses{{loss::kCuptiErrors, 1}}));
+  EXPECT_NE(run.warnings.at(0).find("it broke"), std::string::npos);
+}
+
+TEST(ClockWindow, OpensAfterTheDelayAndThenAtIntervals) {
+  const auto at = [](std::int64_t time, Ns period) {
+    const ClockWindow window = clock_window({.opens_unix_ns = 100, .duration_ns = 10, .period_ns = period}, time);
+    return std::pair(window.open, window.changes_unix_ns);
+  };
+  EXPECT_EQ(at(99, 50), std::pair(false, 100L));
+  EXPECT_EQ(at(100, 50), std::pair(true, 110L));
+  EXPECT_EQ(at(110, 50), std::pair(false, 150L));
+  EXPECT_EQ(at(259, 50), std::pair(true, 260L));
+  EXPECT_EQ(at(259, 0), std::pair(false, INT64_MAX));
+}
+
+}  // namespace
+}  // namespace gpuwork::capture

@@ -1,0 +1,250 @@
+#include "tests/profiler/capture/stand_in/stand_in.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <list>
+#include <mutex>
+#include <set>
+#include <utility>
+
+namespace gpuwork::stand_in {
+namespace {
+
+#if CUPTI_API_VERSION >= 130100
+using KernelRecord = CUpti_ActivityKernel11;
+#elif CUPTI_API_VERSION >= 130000
+using KernelRecord = CUpti_ActivityKernel10;
+#else
+using KernelRecord = CUpti_ActivityKernel9;
+#endif
+
+struct Buffer {
+  std::uint8_t* bytes = nullptr;
+  std::size_t size = 0, used = 0;
+  std::list<KernelRecord*> unfinished;
+};
+
+struct State {
+  CUpti_BuffersCallbackRequestFunc request = nullptr;
+  CUpti_BuffersCallbackCompleteFunc complete = nullptr;
+  CUpti_CallbackFunc callback = nullptr;
+  std::set<int> kinds, runtime_calls, driver_callbacks;
+  std::list<Buffer> buffers;
+  std::size_t dropped = 0;
+  std::uint32_t correlation = 0;
+  bool held = false, occupied = false, refusing = false, taken = false;
+};
+
+std::recursive_mutex mutex;
+State& state = *new State;  // Exit handlers still use it.
+
+std::uint64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
+
+template <class Record>
+Record* append(const Record& record) {
+  if (state.taken) return nullptr;
+  if (state.buffers.empty() || state.buffers.back().used + sizeof record > state.buffers.back().size) {
+    Buffer buffer;
+    std::size_t most_records = 0;
+    state.request(&buffer.bytes, &buffer.size, &most_records);
+    if (buffer.bytes == nullptr) {
+      ++state.dropped;
+      return nullptr;
+    }
+    state.buffers.push_back(buffer);
+  }
+  Buffer& buffer = state.buffers.back();
+  return new (buffer.bytes + std::exchange(buffer.used, buffer.used + sizeof record)) Record(record);
+}
+
+void append_device() {
+  append(CUpti_ActivityDevice5{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = strdup("Stand-in"), .isCudaVisible = 1});
+}
+
+CUptiResult switch_member(std::set<int> State::*set, unsigned member, bool on) {
+  const std::lock_guard lock(mutex);
+  if (on) {
+    (state.*set).insert(static_cast<int>(member));
+  } else {
+    (state.*set).erase(static_cast<int>(member));
+  }
+  return CUPTI_SUCCESS;
+}
+
+template <class Function>
+Function* real(const char* name) {
+  static void* const library = dlopen(GPUWORK_REAL_CUPTI, RTLD_NOW | RTLD_LOCAL);
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+}  // namespace
+
+void reset() { state = {}; }
+
+void create_context() {
+  const CUpti_ResourceData resource{};
+  state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
+  const std::lock_guard lock(mutex);
+  append_device();
+}
+
+void launch(const char* name, bool finished) {
+  const std::lock_guard lock(mutex);
+  const std::uint64_t time = now_ns();
+  const std::uint32_t id = ++state.correlation;
+  if (is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL)) {
+    KernelRecord* kernel = append(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                               .start = time + 20,
+                                               .end = finished ? time + 30 : 0,
+                                               .correlationId = id,
+                                               .name = name});
+    if (kernel != nullptr && !finished) state.buffers.back().unfinished.push_back(kernel);
+  }
+  constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+  if (state.runtime_calls.contains(kLaunch)) {
+    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
+                             static_cast<std::uint32_t>(gettid()), id});
+  }
+}
+
+void finish_kernels() {
+  const std::lock_guard lock(mutex);
+  for (Buffer& buffer : state.buffers) {
+    for (KernelRecord* kernel : std::exchange(buffer.unfinished, {})) kernel->end = now_ns() + 30;
+  }
+}
+
+void hold_buffers(bool held) {
+  const std::lock_guard lock(mutex);
+  state.held = held;
+}
+
+void subscribe_another_tool() { state.occupied = true; }
+
+void take_over_buffers() {
+  const std::lock_guard lock(mutex);
+  state.taken = true;
+}
+
+void refuse_to_enable() { state.refusing = true; }
+
+void fail_fatally() {
+  CUpti_StateData data{};
+  data.notification = {CUPTI_ERROR_HARDWARE, "it broke"};
+  state.callback(nullptr, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &data);
+}
+
+void call_driver(CUpti_CallbackId id, const void* arguments) {
+  std::unique_lock lock(mutex);
+  if (!state.driver_callbacks.contains(static_cast<int>(id))) return;
+  lock.unlock();
+  const CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER, .functionParams = arguments};
+  state.callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+}
+
+bool slows_launches() {
+  const std::lock_guard lock(mutex);
+  return !state.runtime_calls.empty() || std::any_of(state.kinds.begin(), state.kinds.end(), [](int kind) {
+    return kind != CUPTI_ACTIVITY_KIND_DEVICE && kind != CUPTI_ACTIVITY_KIND_MEMORY2;
+  });
+}
+
+bool is_enabled(CUpti_ActivityKind kind) {
+  const std::lock_guard lock(mutex);
+  return state.kinds.contains(kind);
+}
+
+// NOLINTBEGIN(readability-named-parameter,readability-inconsistent-declaration-parameter-name): CUPTI's declarations.
+#pragma GCC visibility push(default)
+extern "C" {
+
+CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
+  const std::lock_guard lock(mutex);
+  std::erase_if(state.buffers, [&](const Buffer& buffer) {
+    if (flags == 0 && (state.held || !buffer.unfinished.empty())) return false;
+    if (!state.taken) state.complete(nullptr, 0, buffer.bytes, buffer.size, buffer.used);
+    return true;
+  });
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  return state.refusing ? CUPTI_ERROR_NOT_INITIALIZED : switch_member(&State::kinds, kind, true);
+}
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return switch_member(&State::kinds, kind, false); }
+CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t on) {
+  return switch_member(&State::runtime_calls, id, on != 0);
+}
+CUptiResult cuptiEnableCallback(std::uint32_t on, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id) {
+  return domain == CUPTI_CB_DOMAIN_DRIVER_API ? switch_member(&State::driver_callbacks, id, on != 0) : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind) {
+  const std::lock_guard lock(mutex);
+  append_device();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::size_t* dropped) {
+  const std::lock_guard lock(mutex);
+  *dropped = std::exchange(state.dropped, 0);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
+  state.request = request;
+  state.complete = complete;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void*) {
+  state.callback = callback;
+  return state.occupied ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+}
+
+#if CUPTI_API_VERSION >= 130000
+CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback, void* user,
+                              CUpti_SubscriberParams* params) {
+  if (state.occupied) std::strncpy(params->oldSubscriberName, "Nsight", params->oldSubscriberSize);
+  return cuptiSubscribe(handle, callback, user);
+}
+#endif
+
+CUptiResult cuptiGetVersion(std::uint32_t* version) {
+  const char* other = std::getenv("STAND_IN_VERSION");
+  *version = other != nullptr ? std::stoul(other) : CUPTI_API_VERSION;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t size, CUpti_Activity** record) {
+  static auto* const next = real<decltype(cuptiActivityGetNextRecord)>(__func__);
+  return next(buffer, size, record);
+}
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name) {
+  return real<decltype(cuptiGetCallbackName)>(__func__)(domain, id, name);
+}
+CUptiResult cuptiGetResultString(CUptiResult result, const char** text) {
+  return real<decltype(cuptiGetResultString)>(__func__)(result, text);
+}
+
+CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig*, std::uint32_t) {
+  return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, std::uint8_t) { return CUPTI_SUCCESS; }
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, std::size_t*, void*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiEnableDomain(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain) { return CUPTI_SUCCESS; }
+CUptiResult cuptiGetContextId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiGetDeviceId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType) { return CUPTI_SUCCESS; }
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-named-parameter,readability-inconsistent-declaration-parameter-name)
+
+}  // namespace gpuwork::stand_in
