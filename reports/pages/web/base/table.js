@@ -46,6 +46,7 @@ export function wordColumn(title, key) {
 export function nameColumn(title, key, { label = key, action } = {}) {
   /** @param {Row} row */
   const cell = (row) => {
+    if (!label(row)) return null;
     const act = action?.(row);
     const attributes = { title: key(row) };
     return act ? button(label(row), act, { ...attributes, class: "link" }) : element("span", attributes, label(row));

@@ -5,10 +5,13 @@ import { nameColumn, numberColumn, table, wordColumn } from "page/base/table.js"
 import { forestColumn, toneOfVerdict } from "page/comparison/forest.js";
 import { PairedTimelines } from "page/comparison/timelines.js";
 
-const MOST_REASONS = 12;
+const MOST_REASONS = 5;
 
 /** @param {ComparisonRow} row */
-const urgency = ({ fails, verdict }) => (fails ? 3 : verdict === "same" ? 0 : verdict === "unclear" ? 1 : 2);
+function urgency({ kind, fails, verdict }) {
+  if (kind === "total") return 5;
+  return fails ? 4 : verdict === "slower" || verdict === "faster" ? 3 : verdict === "unclear" ? 2 : 1;
+}
 
 /**
  * @param {string} headline
@@ -64,7 +67,7 @@ function timesSection(rows, timelines) {
   draw();
   return section(
     "Times",
-    metrics.length > 1 && element("label", {}, "Metric ", choice),
+    metrics.length > 1 && element("p", {}, element("label", {}, "Metric ", choice)),
     holder,
     note("Right is slower. A row has changed only if its whole interval lies outside the grey band of its threshold."),
   );

@@ -38,13 +38,19 @@ export function trendPlot({ title, points, changes }, reports) {
     },
     guides: [
       ...levels.map((corners) => ({ corners })),
-      ...changes.map(({ shape, to, ratio }) => {
-        const x = to.report - (shape === "step" ? 0.5 : 0);
-        /** @type {[number, number][]} */
-        const corners = [
-          [x, low],
-          [x, high],
-        ];
+      ...changes.map(({ shape, from, to, ratio }) => {
+        // A step is a line between two reports, and a creep one along the reports that it took.
+        const [x, y] =
+          shape === "step"
+            ? [
+                [to.report - 0.5, to.report - 0.5],
+                [low, high],
+              ]
+            : [
+                [from.report, to.report],
+                [low, low],
+              ];
+        const corners = x.map((report, i) => /** @type {[number, number]} */ ([report, y[i]]));
         return { corners, label: `${shape} ${formatChange(ratio)}`, alarm: true };
       }),
     ],

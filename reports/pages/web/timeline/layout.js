@@ -29,14 +29,17 @@ export class Layout {
 
   /**
    * @param {Group[]} groups
+   * @param {number} room The height that shows without scrolling.
    * @param {() => void} onChange
    */
-  constructor(groups, onChange) {
+  constructor(groups, room, onChange) {
     this.groups = groups;
     this.onChange = onChange;
-    // Of several processes, the GPUs' work is what can be taken in at a glance.
-    const hosts = groups.filter((group) => !group.isDevice);
-    if (hosts.length > 2 && hosts.length < groups.length) for (const host of hosts) host.open = false;
+    this.#arrange();
+    // The GPUs' work is what has to be in sight at first.
+    const lastGpu = groups.filter((group) => group.isDevice).at(-1);
+    if (!lastGpu || (this.#rowOf.get(lastGpu)?.top ?? 0) + HEADING_HEIGHT + 2 * TRACK_HEIGHT <= room) return;
+    for (const group of groups) group.open = group.isDevice;
     this.#arrange();
   }
 

@@ -1,5 +1,5 @@
 // A run's timeline, unpacked and dealt out to its tracks.
-import { unpackColumn, unpackTable } from "page/timeline/packed_column.js";
+import { unpackNumbers, unpackTable } from "page/timeline/packed_column.js";
 import { toneNamed } from "page/timeline/tones.js";
 import { lowerBound, Track } from "page/timeline/track.js";
 
@@ -8,7 +8,7 @@ import { lowerBound, Track } from "page/timeline/track.js";
  * @typedef {{name: string, table: TableName, group: Group, tracks: Track[], open: boolean}} Lane
  * @typedef {{name: string, unit: string, time: Float64Array, value: Float64Array, peak: number}} Gauge
  * @typedef {{name: string, isDevice: boolean, lanes: Lane[], gauges: Gauge[], open: boolean}} Group
- * @typedef {{[Name in TableName]: Record<keyof TimelineData[Name], Float64Array>}} Tables
+ * @typedef {{[Name in TableName]: import("page/timeline/packed_column.js").Unpacked<TimelineData[Name]>}} Tables
  */
 
 /** @type {TableName[]} */
@@ -19,7 +19,7 @@ const TABLE_NAMES = ["operations", "calls", "ranges", "overheads"];
  * @returns {Promise<Gauge>}
  */
 async function loadGauge({ name, unit, time_ns, value: packed }) {
-  const [time, value] = await Promise.all([unpackColumn(time_ns), unpackColumn(packed)]);
+  const [time, value] = await Promise.all([unpackNumbers(time_ns), unpackNumbers(packed)]);
   return { name, unit, time, value, peak: value.reduce((a, b) => Math.max(a, b), 0) };
 }
 
@@ -30,7 +30,7 @@ async function loadGauge({ name, unit, time_ns, value: packed }) {
 function dealRows({ start_ns, duration_ns, track: trackOf }, tracks) {
   const filled = new Int32Array(tracks.length);
   for (let row = 0; row < trackOf.length; row++) {
-    const track = tracks[trackOf[row] | 0];
+    const track = tracks[trackOf[row]];
     const index = filled[track.number]++;
     track.rows[index] = row;
     track.start[index] = start_ns[row];
@@ -87,8 +87,8 @@ export class TimelineModel {
     const { name, result } = tables.calls;
     /** @type {Record<TableName, (row: number) => number>} */
     this.toneOf = {
-      operations: (row) => workTones[work[row] | 0],
-      calls: (row) => (result[row] > 0 && result[row] !== NOT_READY ? overhead : callTones[name[row] | 0]),
+      operations: (row) => workTones[work[row]],
+      calls: (row) => (result[row] > 0 && result[row] !== NOT_READY ? overhead : callTones[name[row]]),
       ranges: () => range,
       overheads: () => overhead,
     };
@@ -152,7 +152,7 @@ export class TimelineModel {
     const sizes = new Int32Array(data.groups.flatMap((group) => group.lanes).reduce((n, lane) => n + lane.tracks, 0));
     for (const name of TABLE_NAMES) {
       const trackOf = this.tables[name].track;
-      for (let row = 0; row < trackOf.length; row++) sizes[trackOf[row] | 0]++;
+      for (let row = 0; row < trackOf.length; row++) sizes[trackOf[row]]++;
     }
     for (const [i, { name, is_device, lanes }] of data.groups.entries()) {
       /** @type {Group} */

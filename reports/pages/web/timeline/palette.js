@@ -8,15 +8,15 @@ import { TONES } from "page/timeline/tones.js";
  */
 function pixel(colour) {
   const { r, g, b } = d3.rgb(colour);
-  return new Uint32Array(Uint8Array.of(r, g, b, 255).buffer)[0];
+  return new Int32Array(Uint8Array.of(r, g, b, 255).buffer)[0];
 }
 
 export function readPalette() {
   const surface = themeValue("surface");
   const tones = TONES.map(([tone]) => themeValue(tone));
   return {
-    solid: tones.map(pixel),
-    pale: tones.map((tone) => pixel(d3.interpolateRgb(surface, tone)(0.33))),
+    solid: Int32Array.from(tones, pixel),
+    pale: Int32Array.from(tones, (tone) => pixel(d3.interpolateRgb(surface, tone)(0.33))),
     textOn: tones.map((tone) => (d3.lab(tone).l > 55 ? "#10151c" : "#fff")),
     surface: pixel(surface),
     band: pixel(themeValue("band")),

@@ -10,10 +10,10 @@ export class Places {
   constructor(timeline) {
     this.timeline = timeline;
     const { names, works, tables } = timeline.model;
-    /** @type {(name: string[], used: Float64Array) => Set<string>} */
+    /** @type {(name: string[], used: Int32Array) => Set<string>} */
     const namesIn = (name, used) => {
       const seen = new Uint8Array(name.length);
-      for (let row = 0; row < used.length; row++) seen[used[row] | 0] = 1;
+      for (let row = 0; row < used.length; row++) seen[used[row]] = 1;
       return new Set(name.filter((_, i) => seen[i]));
     };
     this.workNames = works.map(({ name }) => name);
@@ -35,7 +35,7 @@ export class Places {
     const wanted = names.map((other) => other === name);
     const { duration_ns } = model.tables[table];
     const rows = [];
-    for (let row = 0; row < key.length; row++) if (wanted[key[row] | 0]) rows.push(row);
+    for (let row = 0; row < key.length; row++) if (wanted[key[row]]) rows.push(row);
     const median = Float64Array.from(rows, (row) => duration_ns[row]).sort()[rows.length >> 1];
     const row = rows.find((candidate) => duration_ns[candidate] === median);
     return row === undefined ? null : model.sliceAt(table, row);

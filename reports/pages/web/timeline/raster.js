@@ -10,7 +10,7 @@ export class Raster {
     this.width = width;
     this.height = height;
     this.image = new ImageData(width, height);
-    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.pixels = new Int32Array(this.image.data.buffer);
   }
 
   /**
@@ -36,27 +36,36 @@ export class Raster {
    * @param {Float64Array} cover As Density has it.
    * @param {number} top
    * @param {number} bottom
-   * @param {number[]} tint
-   * @param {number[]} solid
+   * @param {Int32Array} tint
+   * @param {Int32Array} solid
    */
   fillDensity(cover, top, bottom, tint, solid) {
+    const { width, pixels } = this;
+    const tones = TONES.length;
     const height = bottom - top;
-    for (let column = 0, at = 0; column < this.width; column++, at += TONES.length) {
+    const least = Math.ceil(height / 12);
+    for (let column = 0, at = 0; column < width; column++, at += tones) {
       let total = cover[at + DIMMED];
       let main = DIMMED;
+      let most = 0;
       for (let tone = 0; tone < DIMMED; tone++) {
         total += cover[at + tone];
-        if (cover[at + tone] > (main === DIMMED ? 0 : cover[at + main])) main = tone;
+        if (cover[at + tone] > most) {
+          most = cover[at + tone];
+          main = tone;
+        }
       }
       if (total === 0) continue;
-      let level = bottom;
-      for (let tone = 0; tone < TONES.length && level > top; tone++) {
-        if (cover[at + tone] === 0 || (tone === DIMMED && main !== DIMMED)) continue;
-        const next = Math.max(level - Math.max((cover[at + tone] / Math.max(total, 1)) * height, height / 12), top);
-        this.fill(column, column + 1, next, level, solid[tone]);
-        level = next;
+      const fullHeight = height / Math.max(total, 1);
+      // A write outside the array does nothing, so a row that is partly out of view needs no care.
+      const end = top * width + column;
+      let pixel = (bottom - 1) * width + column;
+      for (let tone = 0, last = Math.max(main, DIMMED - 1); tone <= last; tone++) {
+        if (cover[at + tone] === 0) continue;
+        const until = Math.max(pixel - (Math.max(Math.round(cover[at + tone] * fullHeight), least) - 1) * width, end);
+        for (; pixel >= until; pixel -= width) pixels[pixel] = solid[tone];
       }
-      this.fill(column, column + 1, top, level, tint[main]);
+      for (; pixel >= end; pixel -= width) pixels[pixel] = tint[main];
     }
   }
 }

@@ -35,7 +35,7 @@ export class Search {
       const [matched, key] =
         table === "operations" ? [works, model.tables.operations.work] : [names, model.tables[table].name];
       const toneOf = model.toneOf[table];
-      track.paint(this.active ? (row) => (matched[key[row] | 0] ? toneOf(row) : DIMMED) : toneOf);
+      track.paint(this.active ? (row) => (matched[key[row]] ? toneOf(row) : DIMMED) : toneOf);
       for (let i = 0; this.active && i < track.tone.length; i++) if (track.tone[i] !== DIMMED) this.count++;
     }
   }

@@ -47,7 +47,7 @@ export class Timeline {
       this.canvas.style.height = `${Math.min(this.layout.height, maxHeight)}px`;
       this.redraw();
     };
-    this.layout = new Layout(model.groups, fit);
+    this.layout = new Layout(model.groups, maxHeight, fit);
     this.painter = new Painter(this);
     this.toolbar = new Toolbar(this, title);
     const attributes = { class: "scroller", style: `max-height: ${maxHeight}px`, tabindex: "-1" };
