@@ -114,7 +114,7 @@ find_tools() {
 
 # Sets `venv` to a Python environment that can drive a headless Chromium: Debian's, or else Playwright's own.
 find_browser() {
-  pip_environment 'playwright>=1.49,<2' 'pytest>=8,<10' || return 1
+  pip_environment 'playwright>=1.49,<2' 'pytest>=8,<10' 'markdown-it-py>=3,<5' || return 1
   has chromium-headless-shell || apt_install chromium-headless-shell fonts-liberation 2>/dev/null && return 0
   "$venv/bin/playwright" install chromium-headless-shell >&2 || return 1
   ((EUID != 0)) || "$venv/bin/playwright" install-deps chromium-headless-shell >&2

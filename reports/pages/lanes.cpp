@@ -22,7 +22,13 @@ std::string process_title(const Run& run, Index index) {
 std::string thread_title(const Timeline& timeline, Index index) {
   if (index == kNone) return "Any thread";
   const Thread& thread = timeline.threads[index];
-  return thread.name.empty() ? fmt::format("Thread {}", thread.id) : thread.name;
+  if (thread.name.empty()) return fmt::format("Thread {}", thread.id);
+  // A thread that was given no name has its program's.
+  const auto namesake = [&](const Thread& other) {
+    return other.process == thread.process && other.name == thread.name;
+  };
+  const bool ambiguous = std::count_if(timeline.threads.begin(), timeline.threads.end(), namesake) > 1;
+  return ambiguous ? fmt::format("{} {}", thread.name, thread.id) : thread.name;
 }
 
 /// Sorted, this puts ranges that span a process first, then each thread's ranges, calls and overheads.

@@ -9,7 +9,9 @@
 #include "reports/pages/chart_data.hpp"
 #include "reports/pages/lanes.hpp"
 #include "reports/pages/page.hpp"
+#include "reports/pages/text_tables.hpp"
 #include "reports/pages/timeline_data.hpp"
+#include "reports/views/finding_text.hpp"
 #include "reports/views/run_heading.hpp"
 #include "reports/views/text.hpp"
 
@@ -76,6 +78,8 @@ void write_page_machine(JsonWriter& json, const Run& run, const Summary& summary
 
 void write_run_extras(JsonWriter& json, const Run& run, const Summary& summary) {
   write_page_machine(json.key("machine"), run, summary);
+  write_json(json.key("opening"), opening_sentences(run, summary));
+  write_text_tables(json.key("tables"), run, summary);
   write_json(json.key("loss"), summary.complete ? "" : describe_loss(summary.loss));
   json.key("device_titles").array([&] {
     for (Index device = 0; device < std::ssize(run.devices); ++device) json.string(device_title(run, device));

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "reports/explain/call_kind.hpp"
+#include "reports/explain/work_kind.hpp"
 #include "reports/json/codec.hpp"
 #include "reports/pages/lanes.hpp"
 #include "reports/pages/packed_column.hpp"
@@ -16,8 +17,8 @@ using TracksByKind = std::array<std::vector<std::int64_t>, kNames<LaneKind>.size
 
 /// The name of a colour in web/theme.css.
 std::string_view page_tone(const Work& work) {
-  if (work.kind == WorkKind::kernel && work.name.find("nccl") != std::string::npos) return "communication";
-  if (work.kind == WorkKind::kernel || work.kind == WorkKind::graph) return "compute";
+  if (is_collective(work)) return "communication";
+  if (is_compute(work)) return "compute";
   if (is_upload(work.copy)) return "upload";
   return is_download(work.copy) ? "download" : "copy";
 }

@@ -29,6 +29,14 @@ interface BenchmarkData {
   distributions: Record<string, Distribution[]>;
 }
 
+interface TextTable {
+  name: string;
+  title: string;
+  columns: { title: string; kind: "number" | "name" | "word" }[];
+  rows: { text: string; value?: number; short?: string }[][];
+  left_out: number;
+}
+
 interface RunData extends PageBase {
   kind: "run";
   machine: {
@@ -37,7 +45,9 @@ interface RunData extends PageBase {
     hosts: Host[];
     devices: Device[];
   };
+  opening: string[];
   loss: string;
+  tables: TextTable[];
   device_titles: string[];
   short_names: [whole: string, short: string][];
   /** In the order of the summary's. */

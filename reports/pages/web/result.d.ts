@@ -39,7 +39,43 @@ interface BenchmarkSummary {
 
 type Named<Figure extends string> = { name: string } & Record<Figure, number>;
 
+interface Finding {
+  rule: string;
+  benchmark: string | null;
+  saving_ns: number;
+  share: number;
+  saving_per_step_ns: number | null;
+  at_most: boolean;
+  title: string;
+  evidence: string;
+  advice: string;
+  start_ns: number;
+  end_ns: number;
+}
+
+interface Roof {
+  device: number;
+  ceilings: Record<"memory_bytes_per_second" | "fp32_flops_per_second" | "fp64_flops_per_second", number | null>;
+}
+
+interface KernelRoofline {
+  kernel: string;
+  benchmark: string | null;
+  device: number;
+  time_ns: number;
+  bound: string;
+  reason: string | null;
+  share_of_limit: number | null;
+  bytes_per_second: number | null;
+  flops_per_second: number | null;
+  flops_per_byte: number | null;
+  fp64: boolean;
+}
+
 interface Summary {
+  findings: Finding[];
+  hints: Finding[];
+  qualification: { shortfalls: { device: number; text: string }[]; roofs: Roof[]; roofline: KernelRoofline[] };
   warnings: string[];
   devices: DeviceSummary[];
   kernels: Named<"count" | "total_ns" | "min_ns" | "median_ns" | "max_ns">[];

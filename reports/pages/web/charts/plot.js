@@ -111,7 +111,12 @@ export function plot({ title, x, y, series, guides = [], width = WIDTH, height =
 
   const picture = svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${width} ${height}`, style: `max-width: ${1.3 * width}px`, "aria-label": title },
+    {
+      class: "chart",
+      viewBox: `0 0 ${width} ${height}`,
+      style: `max-width: ${Math.max(width, 1.3 * WIDTH)}px`,
+      "aria-label": title,
+    },
     drawAxis(x, d3.axisBottom(x.scale), `translate(0,${bottom})`, bottom - MARGIN.top),
     drawAxis(y, d3.axisLeft(y.scale), `translate(${MARGIN.left},0)`, right - MARGIN.left),
     x.title && svg("text", { x: (MARGIN.left + right) / 2, y: height - 3, "text-anchor": "middle" }, x.title),

@@ -22,7 +22,7 @@ function bandwidthPlot(path, curves, places) {
   const top = Math.max(...limits, ...points.map((point) => point.bytes_per_second));
   const [least, most] = d3.extent(points.map(({ bytes }) => bytes));
   return plot({
-    title: TITLES[path] ?? path,
+    title: TITLES[path],
     x: { ...x, title: path === "memory" ? "Bytes read and written" : "Bytes copied" },
     y: { scale: d3.scaleLinear().domain([0, 1.08 * top]), format: (rate) => (rate ? formatBandwidth(rate) : "0") },
     guides: limits.map((limit) => ({
@@ -58,13 +58,15 @@ function bandwidthPlot(path, curves, places) {
  */
 export function bandwidthSection(curves, places) {
   if (curves.length === 0) return null;
-  const plots = [...new Set(curves.map(({ path }) => path))].map((path) =>
-    bandwidthPlot(
-      path,
-      curves.filter((curve) => curve.path === path),
-      places,
-    ),
-  );
+  const plots = Object.keys(TITLES)
+    .filter((path) => curves.some((curve) => curve.path === path))
+    .map((path) =>
+      bandwidthPlot(
+        path,
+        curves.filter((curve) => curve.path === path),
+        places,
+      ),
+    );
   const cached = curves.some(({ path, points, limit_bytes_per_second: limit }) =>
     points.some((point) => path === "memory" && limit && point.bytes_per_second > limit),
   );

@@ -5,6 +5,8 @@ import { withTooltip } from "page/base/tooltip.js";
 import { svg } from "page/charts/svg.js";
 
 const [WIDTH, LEFT, RIGHT, ROW, AXIS] = [440, 66, 420, 24, 20];
+/** The last comes first. */
+const FIRST_METRICS = ["wall_ns", "download_ns", "upload_ns", "kernel_ns"];
 
 /**
  * Far outliers would squeeze all else into a line, so the axis ends before them.
@@ -79,7 +81,10 @@ export function distributionSection(all) {
   if (benchmarks.length === 0) return null;
   const choice = element("select", {}, ...benchmarks.map(({ name }) => element("option", {}, name)));
   const figures = element("div", { class: "columns" });
-  const draw = () => fill(figures, Object.entries(benchmarks[choice.selectedIndex].distributions).map(drawMetric));
+  const draw = () => {
+    const metrics = Object.entries(benchmarks[choice.selectedIndex].distributions);
+    fill(figures, metrics.sort(([a], [b]) => FIRST_METRICS.indexOf(b) - FIRST_METRICS.indexOf(a)).map(drawMetric));
+  };
   choice.addEventListener("change", draw);
   draw();
   return section(

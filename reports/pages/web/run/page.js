@@ -3,6 +3,8 @@ import { section } from "page/base/dom.js";
 import { bandwidthSection } from "page/run/bandwidth.js";
 import { distributionSection } from "page/run/distributions.js";
 import { machineSection } from "page/run/machine.js";
+import { moreTablesSection } from "page/run/more_tables.js";
+import { rooflineSection } from "page/run/roofline.js";
 import { benchmarkSection, kernelSection, rangeSection } from "page/run/tables.js";
 import { verdictSection } from "page/run/verdict.js";
 import { TimelineModel } from "page/timeline/model.js";
@@ -34,10 +36,12 @@ export async function runPage(data, summary) {
     verdictSection(view),
     benchmarkSection(view),
     bandwidthSection(data.curves, places),
+    rooflineSection(view),
     distributionSection(data.benchmarks),
     section("Timeline", places?.timeline.node),
     kernelSection(view),
     rangeSection(view),
+    moreTablesSection(view),
     machineSection(data.machine),
   ];
 }

@@ -2,6 +2,7 @@
 import { element, legend, note, section } from "page/base/dom.js";
 import { formatBandwidth, formatBytes, formatDuration, formatPercent } from "page/base/format.js";
 import { nameColumn, numberColumn, table, wordColumn } from "page/base/table.js";
+import { withTooltip } from "page/base/tooltip.js";
 import { timeBar } from "page/charts/bar.js";
 
 /** @typedef {import("page/run/page.js").RunView} RunView */
@@ -32,6 +33,20 @@ const splitBar = (title, split) =>
     title,
     SPLIT_PARTS.map(([tone, label, key]) => ({ tone, label, ns: split[key] })),
   );
+
+/** @param {BenchmarkSummary} row */
+function remarksOn({ error, verified, warnings }) {
+  if (error || verified === false) return { word: "failed", tone: "bad", text: error ?? "The result is wrong." };
+  return { word: warnings.length > 0 ? "caution" : null, tone: "unsure", text: warnings.join("; ") };
+}
+
+/** @param {BenchmarkSummary} row */
+function remarkCell(row) {
+  const { word, tone, text } = remarksOn(row);
+  if (!word) return null;
+  const node = element("span", { class: `remark ${tone}`, tabindex: "0", "aria-description": text }, word);
+  return withTooltip(node, () => ({ title: text, facts: [] }));
+}
 
 /** @param {RunView} view */
 export function benchmarkSection({ summary, data, places }) {
@@ -72,15 +87,14 @@ export function benchmarkSection({ summary, data, places }) {
         time("Time", "real_time_ns"),
         numberColumn("Bandwidth", (row) => row.bandwidth?.bytes_per_second, formatBandwidth),
         numberColumn("Of limit", (row) => row.bandwidth?.share_of_limit, formatPercent),
-        {
-          ...wordColumn("Result", (row) => (row.error ? "failed" : row.verified === false ? "wrong" : null)),
-          cell: (row) =>
-            (row.error || row.verified === false) && element("span", { class: "bad" }, row.error ? "failed" : "wrong"),
-        },
+        { ...wordColumn("Remarks", (row) => remarksOn(row).word), cell: remarkCell },
       ],
       20,
     ),
-    hasBars && note("Medians per iteration. Where copies and kernels overlap, a bar counts the time of both."),
+    hasBars &&
+      note(
+        "Medians per iteration. Where copies and kernels overlap, a bar counts the time of both. Idle includes the host's staging of pageable copies.",
+      ),
   );
 }
 
@@ -119,7 +133,8 @@ export function kernelSection({ summary, places, shortName }) {
     numberColumn("Shortest", (row) => row.min_ns, formatDuration),
     numberColumn("Longest", (row) => row.max_ns, formatDuration),
   ]);
-  return section("Kernels", kernels);
+  const partial = kernels && summary.benchmarks.length > 0;
+  return section("Kernels", kernels, partial && note("Of the iterations that the timeline keeps, which are not all."));
 }
 
 /** @param {RunView} view */

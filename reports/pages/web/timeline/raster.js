@@ -43,7 +43,7 @@ export class Raster {
     const { width, pixels } = this;
     const tones = TONES.length;
     const height = bottom - top;
-    const least = Math.ceil(height / 12);
+    const least = Math.max(Math.round(height / 16), 1);
     for (let column = 0, at = 0; column < width; column++, at += tones) {
       let total = cover[at + DIMMED];
       let main = DIMMED;
