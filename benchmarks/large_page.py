@@ -115,12 +115,11 @@ def main() -> int:
                 openings.append(open_page(page, path))
                 redraws += time_redraws(page)
         print(f"size     {megabytes:.1f} MB (at most {MOST_MEGABYTES})")
-        print(
-            f"opening  median {statistics.median(openings):.2f} s, worst {max(openings):.2f} s (at most {MOST_OPENING_S})"
-        )
-        print(
-            f"redraw   median {statistics.median(redraws):.1f} ms, worst {max(redraws):.1f} ms (at most {MOST_REDRAW_MS})"
-        )
+        for name, times, unit, most in (
+            ("opening", openings, "s", MOST_OPENING_S),
+            ("redraw", redraws, "ms", MOST_REDRAW_MS),
+        ):
+            print(f"{name:8} median {statistics.median(times):.1f} {unit}, worst {max(times):.1f} (at most {most})")
         print(f"Chromium {browser.version}, {os.cpu_count()} CPUs, load {os.getloadavg()[0]:.1f}")
     return int(megabytes > MOST_MEGABYTES or max(openings) > MOST_OPENING_S or max(redraws) > MOST_REDRAW_MS)
 

@@ -23,8 +23,8 @@ def gpuwork(*arguments: str | Path) -> str:
     return done.stdout.decode()
 
 
-def result_of(*arguments: str | Path) -> Any:
-    return json.loads(gpuwork(*arguments, "--format", "json"))
+def result_of(*arguments: str | Path) -> dict[str, Any]:
+    return dict(json.loads(gpuwork(*arguments, "--format", "json")))
 
 
 def fact(within: Locator, name: str) -> Locator:
@@ -64,7 +64,8 @@ class Timeline:
         """The colours along a lane, as "#rrggbb"."""
         read = """async (canvas, y) => {
           await new Promise(requestAnimationFrame);
-          const { data } = canvas.getContext("2d").getImageData(0, y - canvas.getBoundingClientRect().top, canvas.width, 1);
+          const line = y - canvas.getBoundingClientRect().top;
+          const { data } = canvas.getContext("2d").getImageData(0, line, canvas.width, 1);
           return [...new Uint32Array(data.buffer).keys()].map((x) =>
             "#" + [0, 1, 2].map((i) => data[4 * x + i].toString(16).padStart(2, "0")).join(""));
         }"""

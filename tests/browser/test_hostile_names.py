@@ -105,7 +105,15 @@ def test_junit(commands: Commands) -> None:
     for name in ("compare runs", "compare benchmarks", "check"):
         text = gpuwork(*commands[name], "--format", "junit")
         elements = list(ElementTree.fromstring(text).iter())
-        assert {node.tag for node in elements} <= {"testsuites", "testsuite", "testcase", "failure", "error", "skipped", "system-out"}
+        assert {node.tag for node in elements} <= {
+            "testsuites",
+            "testsuite",
+            "testcase",
+            "failure",
+            "error",
+            "skipped",
+            "system-out",
+        }
         assert any(f"=1+1{MARKUP}" in value for node in elements for value in node.attrib.values())
         assert not controls_in(text)
 

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import made_up
 from playwright.sync_api import Page, expect
-from support import EXAMPLES, OpenPage, Timeline, column, fact, result_of
+from support import SOURCE, OpenPage, Timeline, column, fact, gpuwork, result_of
+
+# Some ranges of a program recorded on an H100.
+RECORDED = SOURCE / "tests" / "data" / "h100_copies.json.gz"
 
 
 def section_titles(page: Page) -> list[str]:
@@ -41,23 +44,31 @@ def test_eight_ranks(open_page: OpenPage, shared: Path) -> None:
     expect(timeline.node.locator(".group[aria-expanded=true]", has_text="Rank")).to_have_count(1)
 
 
-def test_finding_leads_to_its_place(open_page: OpenPage, tmp_path: Path) -> None:
-    report = made_up.recording()
-    report["timeline"]["operations"]["bytes"][0] = 1 << 20
-    run = made_up.save(tmp_path / "run.json", report)
-    page, finding = open_page("export", run), result_of("show", run)["findings"][0]
+def test_finding_leads_to_its_place(open_page: OpenPage) -> None:
+    page, finding = open_page("export", RECORDED), result_of("show", RECORDED)["findings"][0]
+    assert section_titles(page)[0] == "Verdict"
     item = page.locator(".findings li").first
     expect(item).to_contain_text(finding["advice"])
     item.get_by_role("button").click()
     timeline = Timeline(page)
-    expect(fact(timeline.inspector, "Start")).to_have_text(f"{finding['start_ns'] / 1e9:.9f} s")
+    expect(fact(timeline.inspector, "Start")).to_have_text(f"{finding['start_ns'] / 1e6:.6f} ms")
+    expect(fact(timeline.inspector, "Range")).to_have_text(finding["range"])
     expect(timeline.canvas).to_be_focused()
+
+
+def test_window_cuts_an_export() -> None:
+    starts = result_of("export", RECORDED)["timeline"]["operations"]["start_ns"]
+    trace = json.loads(gpuwork("export", RECORDED, "--from", "0.6s", "--to", "0.62s", "--format", "perfetto"))
+    kept = [event["ts"] for event in trace["traceEvents"] if event.get("cat") in ("kernel", "copy", "memset")]
+    assert kept and sorted(kept) == [start / 1000 for start in starts if 600e6 <= start < 620e6]
 
 
 def test_benchmark_charts(open_page: OpenPage, tmp_path: Path) -> None:
     page = open_page("export", made_up.save(tmp_path / "run.json", made_up.benchmarks()))
     assert "Timeline" not in section_titles(page)
-    expect(page.locator("#benchmarks .bar").nth(1)).to_have_attribute("aria-label", "Upload 105 µs (25%), Idle 315 µs (75%)")
+    expect(page.locator("#benchmarks .bar").nth(1)).to_have_attribute(
+        "aria-label", "Upload 105 µs (25%), Idle 315 µs (75%)"
+    )
     expect(page.locator("#bandwidth .guide-label")).to_have_text("Link limit, 31.5 GB/s")
     points = page.locator("#bandwidth .point")
     expect(points).to_have_count(3)
@@ -87,7 +98,9 @@ def test_comparison_has_both_timelines_on_one_scale(open_page: OpenPage, tmp_pat
 
 def test_history_marks_the_step(open_page: OpenPage, tmp_path: Path) -> None:
     for i in range(8):
-        made_up.save(tmp_path / "nightly" / f"{i}.json", made_up.benchmarks(1 + i // 4) | {"commit": {"id": f"commit{i}"}})
+        made_up.save(
+            tmp_path / "nightly" / f"{i}.json", made_up.benchmarks(1 + i // 4) | {"commit": {"id": f"commit{i}"}}
+        )
     page = open_page("history", tmp_path / "nightly")
     changes = page.locator("#changes table")
     assert len(column(changes, "At")) == len(result_of("history", tmp_path / "nightly")["changes"])
@@ -99,7 +112,13 @@ def test_history_marks_the_step(open_page: OpenPage, tmp_path: Path) -> None:
 
 
 def test_run_without_work_on_a_phone(open_page: OpenPage, tmp_path: Path) -> None:
-    report = {"format": "gpuwork", "format_version": 1, "source": "record", "samples": [{}], "loss": {"dropped_records": 3}}
+    report = {
+        "format": "gpuwork",
+        "format_version": 1,
+        "source": "record",
+        "samples": [{}],
+        "loss": {"dropped_records": 3},
+    }
     page = open_page("export", made_up.save(tmp_path / "run.json", report))
     expect(page.locator("#verdict")).to_contain_text("no GPU work")
     expect(page.locator(".warning")).to_contain_text("incomplete")
