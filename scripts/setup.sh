@@ -6,7 +6,7 @@
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpuwork
+cache=${XDG_CACHE_HOME:-~/.cache}/gpuwork
 
 apt_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
   libsqlite3-dev nlohmann-json3-dev node-d3 rapidjson-dev zlib1g-dev)

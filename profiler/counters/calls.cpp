@@ -16,8 +16,10 @@ const char* counter_remedy(CUptiResult result) {
       return "; counters cannot be read under confidential computing";
     case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
       return "; allow access to the counters in the NVIDIA Control Panel of Windows";
+#if CUDA_VERSION >= 13000
     case CUPTI_ERROR_INVALID_CHIP_NAME:
       return "; this CUPTI does not know the GPU: build gpuwork with a newer toolkit";
+#endif
     default:
       return "";
   }

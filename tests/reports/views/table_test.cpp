@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "reports/views/summary_text.hpp"
 #include "reports/views/text.hpp"
 #include "tests/support/made_runs.hpp"
