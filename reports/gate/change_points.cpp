@@ -71,10 +71,11 @@ class ChangeJudge {
     const Subject& base = *entries_[from.position]->subject;
     const Subject& changed = *entries_[to.position]->subject;
     HistoryChange change;
-    if (!is_host_time(metric_)) change.changes = changes_bearing_on(exact_changes(base, changed), metric_);
+    if (base.in_iteration) change.changes = changes_bearing_on(exact_changes(base, changed), metric_);
     Trial trial{.base = readings_near(from, before, by_report),
                 .changed = readings_near(to, after, by_report),
                 .threshold = threshold_,
+                .other_machine = known_to_differ(base.gpu_uuids, changed.gpu_uuids),
                 .explained = !change.changes.empty()};
     Judgement& judgement = change;
     judgement = judge(trial, risk_);

@@ -1,7 +1,6 @@
 #include "reports/gate/comparison_rows.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "reports/stats/ratio.hpp"
 
@@ -86,11 +85,11 @@ std::vector<PendingRow> pending_rows(const SubjectPair& pair, const Circumstance
     row.base_name = pair.base != nullptr ? pair.base->name : "";
     row.kind = subject.kind;
     row.metric = metric;
-    if (!is_host_time(metric)) row.changes = changes_bearing_on(changes, metric);
+    if (subject.in_iteration) row.changes = changes_bearing_on(changes, metric);
     if (pending.has_ratio()) {
       trial.threshold = threshold_for(thresholds, subject.name, metric);
       trial.in_turns = circumstances.in_turns;
-      trial.other_gpu = circumstances.other_gpu;
+      trial.other_machine = known_to_differ(pair.base->gpu_uuids, subject.gpu_uuids);
       trial.explained = !row.changes.empty();
       trial.tracer_bias = tracer_bias_of(pair, circumstances, metric, trial.base);
       if (trial.base.bound == Bound::host && left_threads_running(*pair.base, subject)) {
@@ -113,6 +112,11 @@ const ComparisonRow* part_accounting_for(const Trial& whole, const std::vector<C
     if (certain && change_ns != 0 && part_ns / change_ns > 0.5) return &part;
   }
   return nullptr;
+}
+
+/// A row's claim on its family's risk. There are many parts, and they must not widen the intervals of the wholes.
+double weight_of(const ComparisonRow& row) {
+  return row.kind == SubjectKind::benchmark || row.kind == SubjectKind::total ? 1 : 0.1;
 }
 
 void withdraw(ComparisonRow& row, const char* note) {
@@ -144,12 +148,6 @@ std::string setting_of(const Run& run, const char* key) {
   return found == run.settings.end() ? "" : found->second;
 }
 
-std::set<std::string> gpu_uuids(const Run& run) {
-  std::set<std::string> uuids;
-  for (const Device& device : run.devices) uuids.insert(device.uuid);
-  return uuids;
-}
-
 bool cut_short(const Run& run) {
   return !run.complete() || std::any_of(run.samples.begin(), run.samples.end(),
                                         [](const Sample& sample) { return sample.exit_status.value_or(0) != 0; });
@@ -167,7 +165,6 @@ Circumstances circumstances_of(const Run& base, const Run& changed) {
   };
   return {.in_turns = !setting_of(base, "turns").empty() && setting_of(base, "turns") == setting_of(changed, "turns"),
           .other_tracer = base.source != changed.source || differs("api") || differs("graphs"),
-          .other_gpu = gpu_uuids(base) != gpu_uuids(changed),
           .base_lost_records = cut_short(base),
           .new_lost_records = cut_short(changed)};
 }
@@ -176,11 +173,11 @@ std::vector<std::vector<ComparisonRow>> judge_pairs(const std::vector<SubjectPai
                                                     const Circumstances& circumstances,
                                                     const std::vector<ThresholdRule>& thresholds) {
   std::vector<std::vector<PendingRow>> pending;
-  double still_rows = 0;
-  double drifting_rows = 0;
+  double still_weight = 0;
+  double drifting_weight = 0;
   for (const SubjectPair& pair : pairs) {
     for (const PendingRow& row : pending.emplace_back(pending_rows(pair, circumstances, thresholds))) {
-      if (row.has_ratio()) ++(holds_still(row.trial) ? still_rows : drifting_rows);
+      if (row.has_ratio()) (holds_still(row.trial) ? still_weight : drifting_weight) += weight_of(row.row);
     }
   }
   std::vector<std::vector<ComparisonRow>> judged(pairs.size());
@@ -191,8 +188,9 @@ std::vector<std::vector<ComparisonRow>> judge_pairs(const std::vector<SubjectPai
       if (next.has_ratio()) {
         const ComparisonRow* part = is_host_time(row.metric) ? part_accounting_for(trial, judged[i]) : nullptr;
         if (part != nullptr && part->cause != Cause::machine) trial.explained = true;
-        judgement = judge(trial, kFamilyRisk / (holds_still(trial) ? still_rows : drifting_rows));
-        if (is_host_time(row.metric) && row.moved() && part != nullptr) row.changes = part->changes;
+        judgement = judge(trial, kFamilyRisk * weight_of(row) / (holds_still(trial) ? still_weight : drifting_weight));
+        if (is_host_time(row.metric) && row.moved() && part != nullptr && row.changes.empty())
+          row.changes = part->changes;
         if (row.metric == metric::kKernel && row.moved())
           name_main_kernel(*pairs[i].base, *pairs[i].changed, row.changes);
         if (part != nullptr && !trial.explained && row.moved()) {

@@ -12,7 +12,6 @@ namespace gpuwork {
 struct Circumstances {
   bool in_turns = false;
   bool other_tracer = false;
-  bool other_gpu = false;
   bool base_lost_records = false, new_lost_records = false;
 };
 

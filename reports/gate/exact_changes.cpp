@@ -172,6 +172,8 @@ std::vector<Explanation> changes_bearing_on(const std::vector<ExactChange>& chan
   std::vector<Explanation> explanations;
   for (const ExactChange& change : changes) {
     if (!counts_toward(change.work, metric)) continue;
+    // Only these two cost the host time of its own. The others reach a wall time through the time of their work.
+    if (is_host_time(metric) && change.what != "memory" && change.what != "graph") continue;
     const bool plain_copy = change.work.copy == CopyKind::HtoD || change.work.copy == CopyKind::DtoH;
     const bool named_by_row = change.kind == SubjectKind::kernel || (plain_copy && metric == metric_of(change.work));
     explanations.push_back({named_by_row ? "" : change.work.name, change.text});

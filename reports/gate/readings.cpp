@@ -9,8 +9,6 @@ namespace {
 
 constexpr double kTimerStepNs = 32;
 constexpr double kOperationHiccupNs = 224;
-constexpr double kDeviceHiccupShare = 0.001;
-constexpr double kHostHiccupShare = 0.01;
 constexpr double kQuartilesPerDeviation = 1.349;
 
 /// A collective's kernel runs until the slowest rank has joined, so other hosts set its time.
@@ -35,11 +33,16 @@ Bound bound_of(const Subject& subject, std::string_view metric) {
 }
 
 /// No control stands for a process's start-up, an allocation, a file that is read, or another rank.
+bool beyond_controls(const Subject& subject, std::string_view metric, Bound bound) {
+  if (bound != Bound::host) return false;
+  return metric == metric::kKernel || (is_host_time(metric) && (!subject.in_iteration || subject.recorded()));
+}
+
 std::set<std::string_view> controls_bearing_on(const Subject& subject, std::string_view metric, Bound bound) {
   if (bound == Bound::device) return {control::kKernel};
   const bool host_time = is_host_time(metric);
-  if (bound == Bound::unknown || metric == metric::kKernel) return {};
-  if (host_time && (!subject.in_iteration || subject.recorded())) return {};
+  if (bound == Bound::unknown) return {};
+  if (beyond_controls(subject, metric, bound)) return {control::kLaunch, control::kHostLoop, control::kHostMemory};
   std::set<std::string_view> names;
   if (host_time) names = {control::kLaunch, control::kHostLoop, control::kKernel};
   for (const BenchmarkSample& sample : subject.samples) {
@@ -57,11 +60,21 @@ std::set<std::string_view> controls_bearing_on(const Subject& subject, std::stri
   return names;
 }
 
+/// A small part of a recorded program may meet the one preemption or interrupt of a run. The longer the run, the
+/// longer the worst of them, up to a limit.
+double part_hiccup_ns(const Subject& subject, std::string_view metric, Bound bound) {
+  if (bound == Bound::device) return std::min(0.001 * subject.whole_kernel_ns, 100e3);
+  const bool only_dma = metric == metric::kUpload || metric == metric::kDownload;
+  return std::min(0.01 * subject.whole_span_ns, only_dma ? 100e3 : 3e6);
+}
+
 }  // namespace
 
 Readings readings_of(const Subject& subject, std::string_view metric) {
   Readings readings{.bound = bound_of(subject, metric)};
   const auto bearing = controls_bearing_on(subject, metric, readings.bound);
+  if (bearing.contains(control::kLaunch)) readings.likeness = Readings::Likeness::loose;
+  if (beyond_controls(subject, metric, readings.bound)) readings.likeness = Readings::Likeness::remote;
   std::vector<double> spreads;
   for (const BenchmarkSample& sample : subject.samples) {
     const auto found = sample.metrics.find(metric);
@@ -86,9 +99,7 @@ Readings readings_of(const Subject& subject, std::string_view metric) {
   if (readings.bound != Bound::unknown || !subject.devices.empty()) {
     // A kernel of constant length can fall on the same side of a step every time, whereas rounding averages out.
     readings.step_ns = kTimerStepNs * readings.operations + subject.rounding_ns * std::sqrt(readings.operations);
-    readings.hiccup_ns = kOperationHiccupNs * readings.operations + (readings.bound == Bound::device
-                                                                         ? kDeviceHiccupShare * subject.whole_kernel_ns
-                                                                         : kHostHiccupShare * subject.whole_span_ns);
+    readings.hiccup_ns = kOperationHiccupNs * readings.operations + part_hiccup_ns(subject, metric, readings.bound);
   }
   return readings;
 }

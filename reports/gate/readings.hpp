@@ -24,6 +24,8 @@ struct Readings {
   double operations = 1;  ///< How many these are.
   /// What a single disturbance may add: it matters for a short time, or a small part of a recorded program.
   double hiccup_ns = 0;
+  /// How well the controls stand for it: they do the same work, work of a like kind, or only show the host's state.
+  enum class Likeness : std::uint8_t { close, loose, remote } likeness = Likeness::close;
   std::optional<double> spread;  ///< The relative deviation of the values within a process.
 };
 

@@ -9,12 +9,12 @@
 namespace gpuwork {
 namespace {
 
-std::string gpu_model_of(const Run& run, const std::vector<Index>& devices) {
-  std::set<std::string> models;
-  for (const Index device : devices) models.insert(run.devices[device].name);
-  models.erase("");
+std::string distinct_facts(const Run& run, const std::vector<Index>& devices, std::string Device::*fact) {
+  std::set<std::string> values;
+  for (const Index device : devices) values.insert(run.devices[device].*fact);
+  values.erase("");
   std::string text;
-  for (const std::string& model : models) text += (text.empty() ? "" : " + ") + model;
+  for (const std::string& value : values) text += (text.empty() ? "" : " + ") + value;
   return text;
 }
 
@@ -57,7 +57,10 @@ std::vector<Subject> subjects_of(const Run& run) {
   std::vector<Subject> subjects;
   for (const Benchmark& benchmark : run.benchmarks) append_with_phases(benchmark, subjects);
   if (run.benchmarks.empty()) subjects = recorded_subjects(run);
-  for (Subject& subject : subjects) subject.gpu_model = gpu_model_of(run, subject.devices);
+  for (Subject& subject : subjects) {
+    subject.gpu_model = distinct_facts(run, subject.devices, &Device::name);
+    subject.gpu_uuids = distinct_facts(run, subject.devices, &Device::uuid);
+  }
   return subjects;
 }
 

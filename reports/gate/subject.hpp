@@ -33,6 +33,7 @@ struct Subject : Benchmark {
   /// Of a range or kernel: the kernel time and the span of the program that it is a part of.
   double whole_kernel_ns = 0, whole_span_ns = 0;
   double rounding_ns = 0;  ///< The unit to which the source rounded each time, if it is coarser than the timer.
+  std::string gpu_uuids;   ///< These tell one machine from another; empty if not known.
   std::string gpu_model;   ///< The distinct models of its GPUs; empty if not known.
 
   [[nodiscard]] bool recorded() const { return kind != SubjectKind::benchmark && kind != SubjectKind::phase; }

@@ -19,8 +19,14 @@ constexpr double kHostDrift = 0.25;
 /// A time of unknown kind holds still up to this noise. Beyond it, it may drift by a multiple of the excess.
 constexpr double kStillNoise = 0.005;
 constexpr double kDriftPerNoise = 12;
-/// A host-bound time may feel the machine this many times as strongly as a small control does.
-constexpr double kControlLeverage = 2;
+/// A time may feel the machine this many times as strongly as a small control does: a pinned copy, or any other
+/// host-bound time. On another machine the caches and the memory differ too.
+constexpr double kCloseLeverage = 1.25;
+constexpr double kLooseLeverage = 2;
+constexpr double kOtherMachineLeverage = 4;
+/// By how much two machines of one model may differ in what no control shows.
+constexpr double kOtherGpuDrift = 0.02;
+constexpr double kOtherHostDrift = 1;
 /// Half widths that are assumed for one process a side.
 constexpr double kLoneDeviceMargin = 0.04;
 constexpr double kLoneHostMargin = 0.15;
@@ -99,37 +105,47 @@ void doubt(Judgement& judgement, std::string note) {
   judgement.note = std::move(note);
 }
 
-void weigh_control(const Trial& trial, const Evidence& evidence, const Excess& excess, const ControlShift& control,
-                   Judgement& judgement) {
-  const double moved = std::max(excess.direction * control.shift.mean, 0.0);
-  const double leverage = evidence.bound == Bound::host && !trial.explained ? kControlLeverage : 1;
-  const std::string text = fmt::format("control {} {:+.1f}%", control.name, 100 * std::expm1(control.shift.mean));
-  if (excess.least - leverage * moved > excess.threshold) {
-    judgement.cause = Cause::program;
-  } else if (moved > excess.threshold / 2 && excess.size - leverage * moved <= std::max(excess.threshold, moved)) {
-    judgement.cause = Cause::machine;
-    judgement.note = text;
-  } else {
-    doubt(judgement, text + " may account for it");
-    judgement.needs_turns = true;
-  }
+double control_leverage(const Trial& trial, const Evidence& evidence) {
+  if (evidence.bound != Bound::host || trial.explained) return 1;
+  if (trial.base.likeness == Readings::Likeness::close) return kCloseLeverage;
+  return trial.other_machine ? kOtherMachineLeverage : kLooseLeverage;
+}
+
+/// What the machine may have added without the controls showing it.
+double hidden_drift(const Trial& trial, const Evidence& evidence, bool controlled) {
+  if (trial.explained) return 0;
+  if (evidence.bound == Bound::device) return trial.other_machine ? kOtherGpuDrift : 0;
+  if (evidence.bound == Bound::unknown) return unseen_drift(evidence);
+  if (controlled) return trial.other_machine && trial.base.likeness != Readings::Likeness::close ? kHostDrift : 0;
+  return (trial.other_machine ? kOtherHostDrift : unseen_drift(evidence)) + evidence.hiccup;
 }
 
 /// Names the cause of a change, or withdraws the verdict where something else than the program may account for it.
 void attribute_change(const Trial& trial, const Evidence& evidence, const Excess& excess, Judgement& judgement) {
-  if (excess.least <= std::log1p(trial.tracer_bias)) {
-    doubt(judgement, "the tracers differ");
-  } else if (trial.in_turns) {
+  if (excess.least <= std::log1p(trial.tracer_bias)) return doubt(judgement, "the tracers differ");
+  if (trial.in_turns) {
     judgement.cause = Cause::program;
-  } else if (const auto control = furthest_control(trial.base, trial.changed, excess.direction)) {
-    weigh_control(trial, evidence, excess, *control, judgement);
-  } else if (trial.explained) {
-    judgement.cause = Cause::program;
-  } else if (excess.least <=
-             std::log1p(unseen_drift(evidence) + (evidence.bound == Bound::host ? evidence.hiccup : 0))) {
-    doubt(judgement, "may be drift of the machine");
-    judgement.needs_turns = true;
+    return;
   }
+  const auto control = furthest_control(trial.base, trial.changed, excess.direction);
+  const bool controlled = control && trial.base.likeness != Readings::Likeness::remote;
+  const double moved = control ? std::max(excess.direction * control->shift.mean, 0.0) : 0;
+  const double shared = control_leverage(trial, evidence) * moved;
+  if (excess.least - shared > std::max(excess.threshold, std::log1p(hidden_drift(trial, evidence, controlled)))) {
+    if (controlled || trial.explained) judgement.cause = Cause::program;
+    return;
+  }
+  const bool control_moved = control && moved > excess.threshold / 2;
+  if (control_moved) {
+    judgement.note = fmt::format("control {} {:+.1f}%", control->name, 100 * std::expm1(control->shift.mean));
+  }
+  if (control_moved && excess.size - shared <= excess.threshold) {
+    judgement.cause = Cause::machine;
+    return;
+  }
+  const char* suspect = trial.other_machine ? "may be the other machine" : "may be drift of the machine";
+  doubt(judgement, control_moved ? fmt::format("{} ({})", suspect, judgement.note) : suspect);
+  judgement.needs_turns = true;
 }
 
 }  // namespace

@@ -26,9 +26,9 @@ struct Trial {
   Readings base, changed;           ///< Each with at least one time.
   std::optional<double> threshold;  ///< The user's, as a fraction.
   bool in_turns = false;
-  bool other_gpu = false;  ///< Another GPU of the same model.
-  bool explained = false;  ///< An exact change bears on this time.
-  double tracer_bias = 0;  ///< The fraction by which the two sides' tracers may disagree on it.
+  bool other_machine = false;  ///< Another GPU of the same model, which seldom has the same host.
+  bool explained = false;      ///< An exact change bears on this time.
+  double tracer_bias = 0;      ///< The fraction by which the two sides' tracers may disagree on it.
 };
 
 struct Judgement {

@@ -156,12 +156,19 @@ std::string render_reasons(const Comparison& comparison, const Style& style, std
   };
   std::vector<std::string> failing;
   std::vector<std::string> others;
+  // A time that only sums up the one before it joins its item.
+  const ComparisonRow* previous = nullptr;
   for (const ComparisonRow& row : comparison.rows) {
-    if (row.fails) {
-      failing.push_back(row_sentence(row));
-    } else if (row.accepted || (row.moved() && !reason_text(row, row.changes).empty())) {
-      others.push_back(row_sentence(row));
+    if (!row.fails && !row.accepted && (!row.moved() || reason_text(row, row.changes).empty())) continue;
+    std::vector<std::string>& items = row.fails ? failing : others;
+    const bool follows = previous != nullptr && previous->name == row.name && previous->fails == row.fails &&
+                         previous->verdict == row.verdict && previous->cause == row.cause;
+    if (follows && row.ratio && (is_host_time(row.metric) || row.metric == metric::kTransferCost)) {
+      items.back() += fmt::format("; {} {}", metric_label(row.metric), change_text(*row.ratio));
+    } else {
+      items.push_back(row_sentence(row));
     }
+    previous = &row;
   }
   list(failing, Tone::plain);
   list(comparison.failures, Tone::plain);

@@ -92,6 +92,21 @@ TEST(Cause, DriftExcusesOnlyWhatItCanAccountFor) {
   EXPECT_EQ(row_of(compare_rows({}, {.kernel_ns = 103'000, .machine = 1.5}), kKernel).cause, Cause::program);
 }
 
+TEST(Cause, ASlowerUploadIsCaughtOnAMachineThatDrifted) {
+  EXPECT_EQ(row_of(compare_rows({}, {.upload_ns = 300'000 * 1.25 * 1.2, .machine = 1.2}), kUpload).cause,
+            Cause::program);
+}
+
+TEST(Cause, AnotherGpuOfTheModelMayDifferALittle) {
+  const auto verdict_at = [](double kernel_ns) {
+    gpuwork::Run changed = made_run({{.kernel_ns = kernel_ns}});
+    changed.devices[0].uuid = "GPU-2";
+    return row_of(compare_runs(made_run({{}}), changed), kKernel).verdict;
+  };
+  EXPECT_EQ(verdict_at(101'500), Verdict::unclear);
+  EXPECT_EQ(verdict_at(103'000), Verdict::slower);
+}
+
 TEST(Cause, WithoutControlsOnlyTurnsSettleASmallChange) {
   gpuwork::Run base = made_run({{.machine = 0}});
   gpuwork::Run changed = made_run({{.upload_ns = 345'000, .machine = 0}});
