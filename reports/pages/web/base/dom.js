@@ -75,6 +75,16 @@ export function section(title, ...content) {
 }
 
 /** @param {string} text */
-export function warning(text) {
+function warning(text) {
   return element("p", { class: "warning" }, text);
+}
+
+/**
+ * The first few, and the rest folded away, so that they do not bury the page.
+ * @param {string[]} texts
+ */
+export function warnings(texts) {
+  const rest = texts.length > 6 ? texts.slice(5) : [];
+  const folded = element("details", {}, element("summary", {}, `${rest.length} more`), ...rest.map(warning));
+  return [...texts.slice(0, texts.length - rest.length).map(warning), rest.length > 0 && folded];
 }

@@ -52,11 +52,12 @@ export function formatPercent(fraction) {
 }
 
 /**
- * A ratio of 1.02 as "+2.0%".
+ * A ratio of 1.02 as "+2.0%", and one of 7 as "×7".
  * @param {Maybe} ratio
  */
 export function formatChange(ratio) {
   if (ratio == null) return "";
+  if (ratio >= 3) return `×${formatNumber(ratio)}`;
   return `${ratio > 1 ? "+" : ratio < 1 ? "−" : ""}${formatPercent(Math.abs(ratio - 1))}`;
 }
 

@@ -16,7 +16,7 @@ import { svg } from "page/charts/svg.js";
  */
 
 const WIDTH = 440;
-const MARGIN = { left: 74, right: 22, top: 14, bottom: 38 };
+const MARGIN = { left: 80, right: 22, top: 14, bottom: 38 };
 const COLOURS = 7;
 
 /** @param {number} series */

@@ -1,11 +1,9 @@
 // The page of a comparison: the verdict, the forest plot, the exact changes and both timelines.
-import { element, fill, note, section, warning } from "page/base/dom.js";
+import { element, fill, note, section, warnings } from "page/base/dom.js";
 import { formatChange, formatDuration, formatPercent, words } from "page/base/format.js";
 import { nameColumn, numberColumn, table, wordColumn } from "page/base/table.js";
 import { forestColumn, toneOfVerdict } from "page/comparison/forest.js";
 import { PairedTimelines } from "page/comparison/timelines.js";
-
-const MOST_REASONS = 5;
 
 /** @param {ComparisonRow} row */
 function urgency({ kind, fails, verdict }) {
@@ -24,8 +22,7 @@ function verdictSection(headline, { exit_code, failures, obstacles, notes }, row
   return section(
     "Verdict",
     element("p", { class: `verdict ${tone}` }, element("strong", {}, headline)),
-    ...[...failing.slice(0, MOST_REASONS).map(({ sentence }) => sentence), ...failures, ...obstacles].map(warning),
-    failing.length > MOST_REASONS && note(`${failing.length - MOST_REASONS} more rows fail.`),
+    ...warnings([...obstacles, ...failures, ...failing.map(({ sentence }) => sentence)]),
     ...notes.map(note),
   );
 }

@@ -125,6 +125,6 @@ export function rooflineSection(view) {
     element("div", {}, ...plots),
     kernels,
     measured.some((row) => !row.flops_per_byte) &&
-      note("A kernel without floating-point work has no point in the chart."),
+      note("Only a kernel with both arithmetic and memory traffic has a point in the chart."),
   );
 }

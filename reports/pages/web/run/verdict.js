@@ -1,5 +1,5 @@
 // What the page opens with: what limits the run, and the changes that would save the most.
-import { button, element, note, section, warning } from "page/base/dom.js";
+import { button, element, note, section, warnings } from "page/base/dom.js";
 import { formatDuration, formatPercent } from "page/base/format.js";
 import { nameColumn, numberColumn, table } from "page/base/table.js";
 import { deviceTable } from "page/run/tables.js";
@@ -74,10 +74,12 @@ export function verdictSection(view) {
     "Verdict",
     verdict && element("p", { class: "verdict" }, element("strong", {}, verdict)),
     ...sentences.map((sentence) => element("p", { class: "sentence" }, sentence)),
-    data.loss && warning(data.loss),
-    ...summary.warnings.map(warning),
-    ...failed.map(({ name, error }) => warning(`${name}: ${error ?? "the result is wrong"}`)),
-    ...summary.qualification.shortfalls.map(({ device, text }) => warning(`${data.device_titles[device]}: ${text}`)),
+    ...warnings([
+      ...(data.loss ? [data.loss] : []),
+      ...summary.warnings,
+      ...summary.qualification.shortfalls.map(({ device, text }) => `${data.device_titles[device]}: ${text}`),
+      ...failed.map(({ name, error }) => `${name}: ${error ?? "the result is wrong"}`),
+    ]),
     items.length > 0 && element("ol", { class: "findings" }, ...items),
     summary.benchmarks.length === 0 && (deviceTable(view) ?? note("The run holds no GPU work.")),
   );

@@ -18,6 +18,8 @@ import { lowerBound } from "page/timeline/track.js";
 const BOX_WIDTH = 3;
 const CAPTION_WIDTH = 30;
 const LETTER_WIDTH = 5.8;
+/** Fewer letters of a longer name would say nothing. */
+const LEAST_LETTERS = 9;
 const TICK_SPACING = 130;
 
 export class Painter {
@@ -95,6 +97,7 @@ export class Painter {
         if (room < CAPTION_WIDTH) return;
         const colour = tone === DIMMED ? palette.faint : palette.textOn[tone];
         const text = this.timeline.model.labelOf({ track, index });
+        if (room < LETTER_WIDTH * Math.min(text.length, LEAST_LETTERS)) return;
         this.#captions.push({ text, x, y: y + height / 2 + 1, room, colour });
       });
     } else {
