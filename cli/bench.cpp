@@ -31,7 +31,7 @@ class Bench : public Command {
         {"--cache", &passed_["cache"], "cold evicts the L2 cache before each iteration", "", {"warm", "cold"}},
         {"--tracing", &passed_["tracing"], "The kind of kernel tracing", "", {"auto", "concurrent", "serial"}},
         {"--min-time", &passed_["min_time"], "Sample each row at least this long in each process", "TIME"},
-        {"--max-time", &passed_["max_time"], "Stop sampling a row after this long (default: 300ms)", "TIME"},
+        {"--max-time", &passed_["max_time"], "Stop sampling a row after this long (default: 150ms)", "TIME"},
         {"--timeout", &passed_["timeout"], "Fail a row that takes longer than this in all", "TIME"},
         {"--soak", &soak_, "Then load all GPUs (or --devices) this long, checking results and drift", "TIME"},
         {"--no-telemetry", &no_telemetry_, "Take no readings of clocks, power and health"},

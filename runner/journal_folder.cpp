@@ -36,7 +36,7 @@ fs::path make_folder(const fs::path& report) {
 }  // namespace
 
 JournalFolder::JournalFolder(const fs::path& report, const Run& context)
-    : path_(make_folder(report)), writer_(path_, "run") {
+    : path_(make_folder(report)), writer_(path_, std::string(journal::kSupervisorStem)) {
   add(context);
   if (const int error = writer_.flush(); error != 0) {
     fs::remove_all(path_);

@@ -56,7 +56,7 @@ void Capture::start_tracer() {
     tracer_.emplace(cupti, setup_.settings, router_, TracerEvents{on_profiler_api, setup_.thread_seen});
     if (!led_) tracer_->follow_allocations(true);
     attached_ = true;
-    update_window();
+    update_window(!setup_.settings.windowed());
     setup_.attached();
   } catch (const CuptiError& error) {
     failure_ = error.what();
@@ -129,14 +129,14 @@ const std::string* Capture::lasting_text(std::string text) {
   return &*lasting_texts_.insert(std::move(text)).first;
 }
 
-void Capture::update_window() {
+void Capture::update_window(bool inside_cuda_init) {
   const std::lock_guard lock(window_mutex_);
   if (led_ || finishing_) return;
   const journal::CaptureSettings& settings = setup_.settings;
   const bool open = clock_window(settings, journal::now().unix_ns).open &&
                     (!settings.profiler_api || profiler_started_) &&
                     (settings.range.empty() || ranges_.trigger_is_open());
-  if (attached_) tracer_->set_tracing(open ? std::optional(KernelTracing::concurrent) : std::nullopt);
+  if (attached_) tracer_->set_tracing(open ? std::optional(KernelTracing::concurrent) : std::nullopt, inside_cuda_init);
   if (std::exchange(window_open_, open) == open) return;
   ranges_.set_writing(open);
   if (settings.windowed()) journal_.write(journal::WindowEdge{journal::now(), open});

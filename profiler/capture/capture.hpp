@@ -46,7 +46,7 @@ class Capture final : public CaptureControl {
 
  private:
   void start_tracer();
-  void update_window();
+  void update_window(bool inside_cuda_init = false);
   std::chrono::nanoseconds background_turn(bool waited_for);
   void watch_clock();
   void write_facts();

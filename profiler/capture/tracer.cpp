@@ -27,8 +27,6 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
       sink_(sink),
       events_(std::move(events)),
       decoder_(cupti_, sink),
-      runtime_launches_(decoder_.runtime_api().select(is_launch_call)),
-      driver_launches_(decoder_.driver_api().select(is_launch_call)),
       waits_(decoder_.driver_api().select(is_wait_or_event_call)) {
   // First, because registering buffer callbacks would take the records from a tool that is already here.
   subscribe();
@@ -74,7 +72,7 @@ void Tracer::subscribe() {
   check(cupti_, result, "cuptiSubscribe");
 }
 
-void Tracer::set_tracing(std::optional<KernelTracing> kernels) {
+void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init) {
   const std::lock_guard lock(switch_mutex_);
   if (out_of_service_ || kernels == tracing_) return;
   const auto switch_work = [&](KernelTracing kind, bool on) {
@@ -86,10 +84,10 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels) {
     if (settings_.graphs == "graph") switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
   };
   // Calls are on first and off last, so that work at a window's edge has its launch.
-  if (!tracing_) switch_calls(true);
+  if (!tracing_) switch_calls(true, inside_cuda_init);
   if (tracing_) switch_work(*tracing_, false);
   if (kernels) switch_work(*kernels, true);
-  if (!kernels) switch_calls(false);
+  if (!kernels) switch_calls(false, false);
   tracing_ = kernels;
   switch_migrations();
 }
@@ -108,17 +106,26 @@ void Tracer::switch_kind(CUpti_ActivityKind kind, bool on) {
   }
 }
 
-void Tracer::switch_calls(bool on) {
+// Enabling single functions is cheapest, because CUPTI then intercepts no others. But after cuInit it succeeds and
+// records nothing (seen in CUPTI 13.0); from then on, all must be enabled and the unwanted ones disabled.
+void Tracer::switch_calls(bool on, bool inside_cuda_init) {
   if (settings_.api == "none") return;
-  const std::uint8_t flag = on ? 1 : 0;
-  if (settings_.api == "all") {
+  const auto switch_functions = [&](bool (*which)(std::string_view), bool enable) {
+    for (const auto id : decoder_.runtime_api().select(which)) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
+    for (const auto id : decoder_.driver_api().select(which)) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
+  };
+  if (on) calls_enabled_singly_ = inside_cuda_init && settings_.api != "all";
+  if (calls_enabled_singly_) {
+    switch_functions(is_launch_call, on);
+  } else {
     switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
     switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
-  } else {
-    for (const CUpti_CallbackId id : runtime_launches_) cupti_.ActivityEnableRuntimeApi(id, flag);
-    for (const CUpti_CallbackId id : driver_launches_) cupti_.ActivityEnableDriverApi(id, flag);
+    if (on && settings_.api != "all") {
+      switch_functions([](std::string_view name) { return !name.empty() && !is_launch_call(name); }, false);
+    }
   }
-  for (const CUpti_CallbackId id : waits_) cupti_.EnableCallback(flag, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  for (const CUpti_CallbackId id : waits_)
+    cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
 }
 
 void Tracer::switch_migrations() {

@@ -32,7 +32,8 @@ class Tracer {
   Tracer& operator=(const Tracer&) = delete;
 
   /// Turns tracing on with that kind of kernel record, or off. What cannot be enabled is written as loss.
-  void set_tracing(std::optional<KernelTracing> kernels);
+  /// `inside_cuda_init` allows a cheaper way to record calls.
+  void set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init = false);
   /// Allocations are followed outside windows too, or the peak would be wrong.
   void follow_allocations(bool on);
 
@@ -52,7 +53,7 @@ class Tracer {
 
   void subscribe();
   void switch_kind(CUpti_ActivityKind kind, bool on);
-  void switch_calls(bool on);
+  void switch_calls(bool on, bool inside_cuda_init);
   void switch_migrations();
   void want_migrations();
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
@@ -66,7 +67,7 @@ class Tracer {
   journal::Sink& sink_;
   const TracerEvents events_;
   ActivityDecoder decoder_;
-  const std::vector<CUpti_CallbackId> runtime_launches_, driver_launches_, waits_;
+  const std::vector<CUpti_CallbackId> waits_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 
@@ -77,6 +78,7 @@ class Tracer {
 
   std::mutex switch_mutex_;
   std::optional<KernelTracing> tracing_;
+  bool calls_enabled_singly_ = false;
   bool migrations_wanted_ = false, migrations_usable_ = false, migrations_on_ = false;
 };
 

@@ -98,6 +98,10 @@ Run read_journal(const fs::path& path) {
   std::sort(by_age.begin(), by_age.end());
 
   journal::Assembler assembler({by_age.empty() || by_age.front().first == INT64_MAX ? 0 : by_age.front().first});
+  // The supervisor's documents add to what the processes say.
+  std::stable_partition(by_age.begin(), by_age.end(), [](const auto& entry) {
+    return !entry.second.filename().native().starts_with(journal::kSupervisorStem);
+  });
   bool used_cuda = false;
   for (const auto& [created, file] : by_age) {
     journal::FileState state{.blocks = journal::BlocksEnd::cut};

@@ -26,6 +26,8 @@ inline constexpr std::size_t kBlockHeaderBytes = 8;
 inline constexpr std::size_t kMaxBlockBytes = 256 << 20;
 
 inline constexpr std::string_view kFileSuffix = ".gwj";
+/// Starts the name of the supervising process's file. A measured process's starts with its host and pid.
+inline constexpr std::string_view kSupervisorStem = "_run";
 /// Added to the name of a file that could not be written any further, which is all that a full disk allows.
 inline constexpr std::string_view kFailedSuffix = ".failed";
 

@@ -11,6 +11,10 @@ TEST_F(Bench, CountsAndBytesAreThoseOfTheCode) {
   const Measured result = measure("bench", "--processes 1 --set n=1001 --set cycles=1000 --set bytes=4099");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
   for (const BenchmarkSummary& row : result.summary.benchmarks) EXPECT_EQ(row.verified, true) << row.name << row.error;
+  EXPECT_GT(result.kernels(), 0);
+  EXPECT_EQ(result.unlinked(), 0);
+  const MetricSummaries& staged = result.row("transfer/direction:upload/memory:pageable").metrics;
+  EXPECT_GT(staged.at(metric::kTransferCost).median, staged.at(metric::kUpload).median);
   const auto expect = [&](const char* name, std::int64_t kernels, std::int64_t up, std::int64_t down) {
     const BenchmarkSummary& row = result.row(name);
     EXPECT_EQ(std::tuple(row.kernel_count, row.upload_bytes, row.download_bytes), std::tuple(kernels, up, down))

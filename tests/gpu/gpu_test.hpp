@@ -18,6 +18,9 @@ struct Measured {
   Summary summary;
 
   [[nodiscard]] std::int64_t kernels() const { return summary.devices.empty() ? 0 : summary.devices[0].kernel_count; }
+  [[nodiscard]] std::int64_t unlinked() const {
+    return std::count(run.timeline.operations.call.begin(), run.timeline.operations.call.end(), kNone);
+  }
   [[nodiscard]] CopyTotal copies(std::string_view kind) const {
     const auto found = summary.devices.at(0).copies.find(kind);
     return found == summary.devices[0].copies.end() ? CopyTotal{} : found->second;

@@ -39,8 +39,7 @@ class KnownPrograms : public GpuTest {
                                          result.summary.devices[0].memset_count);
     fmt::print("{}\n", ours);
     EXPECT_NE(counted.err.find(ours), std::string::npos) << counted.err;
-    const std::vector<Index>& launches = result.run.timeline.operations.call;
-    EXPECT_EQ(std::count(launches.begin(), launches.end(), kNone), 0);
+    EXPECT_EQ(result.unlinked(), 0);
   }
 
   static std::string framework(const std::string& name) {

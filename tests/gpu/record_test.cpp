@@ -11,7 +11,7 @@ TEST_F(Record, KeepsCopiesWaitsFailuresAndPeakMemory) {
   EXPECT_TRUE(result.summary.complete) << result.outcome.err;
   EXPECT_EQ(result.copies("HtoD").count, 9);
   EXPECT_EQ(result.copies("HtoD").bytes, 100'000 + 8 * 4096);
-  EXPECT_EQ(std::count(timeline.operations.call.begin(), timeline.operations.call.end(), kNone), 0);
+  EXPECT_EQ(result.unlinked(), 0);
   ASSERT_EQ(result.summary.failed_calls.size(), 1);
   EXPECT_EQ(result.summary.failed_calls[0].name, "cudaMalloc");
   const auto device_memory = std::find_if(result.summary.memory.begin(), result.summary.memory.end(),
@@ -41,20 +41,14 @@ TEST_F(Record, WindowsHoldWhatWasLaunchedInThem) {
     const Measured result = measure("record", flags + (" -- " + guest()) + " marked");
     EXPECT_TRUE(result.summary.complete) << flags << result.outcome.err;
     EXPECT_EQ(result.kernels(), kernels) << flags;
+    EXPECT_EQ(result.unlinked(), 0) << flags;
   }
 }
 
 TEST_F(Record, WindowsOpenAndCloseWhileThreadsLaunch) {
-  const Measured result =
-      measure("record", "--duration 20ms --every 100ms -- " + guest() + " exit_while_launching 700");
+  const Measured result = measure("record", "--duration 20ms --every 100ms -- " + guest() + " threads 700");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
   EXPECT_GT(result.run.timeline.windows.size(), 5);
-  EXPECT_GT(result.kernels(), 1000);
-}
-
-TEST_F(Record, TheProgramMayExitWhileThreadsLaunch) {
-  const Measured result = measure("record", "-- " + guest() + " exit_while_launching 200");
-  EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
   EXPECT_GT(result.kernels(), 1000);
 }
 

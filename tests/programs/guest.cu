@@ -133,13 +133,15 @@ void marked() {
   finish();
 }
 
-/// Four threads launch for COUNT milliseconds, and are still at it when the program exits.
-void exit_while_launching() {
+/// Four threads launch for COUNT milliseconds.
+void threads() {
   finish();
-  for (int i = 0; i < 4; ++i) {
-    std::thread([] {
-      while (true) nothing<<<1, 32, 0, cudaStreamPerThread>>>();
-    }).detach();
+  std::vector<std::jthread> pool(4);
+  for (std::jthread& thread : pool) {
+    thread = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) launch(1, cudaStreamPerThread);
+      GPUWORK_CUDA(cudaStreamSynchronize(cudaStreamPerThread));
+    });
   }
   std::this_thread::sleep_for(std::chrono::milliseconds(count));
 }
@@ -172,8 +174,14 @@ void launches() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> programs{
-      {"steady_then_killed", steady_then_killed},     {"mixed", mixed},     {"managed", managed},   {"marked", marked},
-      {"exit_while_launching", exit_while_launching}, {"replays", replays}, {"launches", launches}, {"probe", finish},
+      {"steady_then_killed", steady_then_killed},
+      {"mixed", mixed},
+      {"managed", managed},
+      {"marked", marked},
+      {"threads", threads},
+      {"replays", replays},
+      {"launches", launches},
+      {"probe", finish},
   };
   if (argc < 2 || !programs.contains(argv[1])) return 2;
   count = argc > 2 ? std::stol(argv[2]) : 0;

@@ -11,7 +11,7 @@ namespace gpuwork {
 
 struct SamplingLimits {
   Ns min_time_ns = 0;
-  Ns max_time_ns = 300'000'000;  ///< Wall time, with set-up and bookkeeping, however short an iteration is.
+  Ns max_time_ns = 150'000'000;  ///< Wall time, with set-up and bookkeeping, however short an iteration is.
   std::optional<std::int64_t> exact_count;
 };
 

@@ -28,6 +28,10 @@ const char* metric_of(const Work& work) {
 Attribution attribute_operations(const Run& trace, std::span<const IterationMark> iterations) {
   const Operations& operations = trace.timeline.operations;
   Attribution attribution{std::vector<std::vector<Index>>(iterations.size())};
+  if (trace.timeline.calls.size() == 0) {
+    attribution.unlinked = std::ssize(operations);
+    return attribution;
+  }
   for (Index operation = 0; operation < std::ssize(operations); ++operation) {
     const Ns launched = launch_unix_ns(trace, operation);
     const Ns until = launched + (operations.call[operation] == kNone ? operations.duration_ns[operation] : 0);

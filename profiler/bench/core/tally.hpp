@@ -22,7 +22,7 @@ struct IterationMark {
 
 /// The operations of each iteration, in the order of their launches. One without a launch (a migration, a kernel that
 /// a kernel started) belongs to the iteration that it lies in, because the GPU is idle between iterations; if it lies
-/// in one only partly, it is counted in `unlinked`.
+/// in one only partly, it is counted in `unlinked`. So is all work of a trace that has no calls.
 struct Attribution {
   std::vector<std::vector<Index>> operations;
   std::int64_t unlinked = 0;

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "reports/journal/assembler.hpp"
+#include "reports/model/normalize.hpp"
 
 namespace gpuwork {
 namespace {
@@ -34,13 +35,40 @@ void Trace::write(const journal::Record& record) {
   }
 }
 
-Run Trace::finish() {
+Run Trace::finish(std::span<const IterationMark> probes) {
   if (out_of_memory_) throw std::bad_alloc();
   blocks_ = encoder_.take_blocks();
   journal::Assembler assembler(origin_);
   std::istringstream input(blocks_);
   assembler.add_file(input);
-  return assembler.finish();
+  Run run = assembler.finish();
+  align_clocks(run, probes);
+  return run;
+}
+
+// The host sees a kernel's end after a delay that is short and steady; the delay of a launch is neither.
+void Trace::align_clocks(Run& run, std::span<const IterationMark> probes) {
+  constexpr Ns kSeenAfterNs = 2000;
+  Operations& operations = run.timeline.operations;
+  const auto device_of = [&](std::size_t operation) {
+    return run.devices[run.timeline.stream_of(operation).device].id;
+  };
+  const Attribution attribution = attribute_operations(run, probes);
+  Ns least = INT64_MIN;
+  Ns most = INT64_MAX;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    if (attribution.operations[i].size() != 1) continue;
+    const Index kernel = attribution.operations[i].front();
+    shifted_device_ = device_of(kernel);
+    least = std::max(least, probes[i].unix_ns.start - origin_.unix_ns - operations.start_ns[kernel]);
+    most = std::min(most, probes[i].unix_ns.end - origin_.unix_ns - operations.end_ns(kernel));
+  }
+  if (shifted_device_ == kNone) return;
+  shift_ns_ = std::max(least, most - kSeenAfterNs);
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    if (device_of(i) == shifted_device_) operations.start_ns[i] += shift_ns_;
+  }
+  normalize(run.timeline);
 }
 
 void Trace::replay_within(std::span<const IterationMark> iterations, journal::Sink& sink) const {
@@ -55,9 +83,10 @@ void Trace::replay_within(std::span<const IterationMark> iterations, journal::Si
       if (inside(record.start)) calls.insert(record.correlation.id);
     }
   });
-  visit_records(blocks_, [&](const auto& record) {
+  visit_records(blocks_, [&](auto record) {
     bool keep = false;
     if constexpr (requires { record.place; }) {
+      if (record.place.device == shifted_device_) record.place.start.unix_ns += shift_ns_;
       keep = record.place.launch.id != 0 ? calls.contains(record.place.launch.id) : inside(record.place.start);
     } else if constexpr (requires { record.call; }) {
       keep = calls.contains(record.call.id);

@@ -68,9 +68,28 @@ TEST_F(Sampling, TransferCostAddsStagingButNotTheWaitForEarlierKernels) {
 }
 
 TEST_F(Sampling, WorkWithoutALaunchCountsOnlyIfItLiesInsideAnIteration) {
+  launched(0, 1, 0, 0);
   for (const Ns start : {10, 110, 195}) records.write(journal::Memset{{{epoch + start}, 10}});
   EXPECT_EQ(tally({{between(100, 200)}}).metrics.at(metric::kMemset).median, 10);
   EXPECT_EQ(attribution.unlinked, 1);
+}
+
+TEST_F(Sampling, ATraceWithoutCallsIsLossAndNotAttributedByTheClock) {
+  records.write(journal::Memset{{{epoch + 110}, 10}});
+  EXPECT_FALSE(tally({{between(100, 200)}}).metrics.contains(metric::kMemset));
+  EXPECT_EQ(attribution.unlinked, 1);
+}
+
+TEST_F(Sampling, ProbesTakeOutTheDriftOfTheGpusClock) {
+  constexpr Ns kDrift = 30'000;
+  kernel("probe", 0, 7000 + kDrift, 1000);
+  kernel("work", 20'000, 27'000 + kDrift, 500);
+  const std::vector<IterationMark> probes{{between(0, 10'000)}};
+  EXPECT_EQ(records.finish(probes).timeline.operations.duration_ns, (std::vector<Ns>{1000, 500}));
+  Trace kept;
+  records.replay_within(std::vector<IterationMark>{{between(20'000, 30'000)}}, kept);
+  const Timeline timeline = kept.finish().timeline;
+  EXPECT_EQ(timeline.operations.start_ns.at(0) - timeline.calls.start_ns.at(0), 7000);
 }
 
 TEST_F(Sampling, TracingIsSerialOnlyForLargeGridsOnOneStream) {

@@ -59,7 +59,7 @@ TEST_F(Activity, DecodesBuffersRecordedOnAnH100) {
   EXPECT_NEAR(summary.kernels[0].total_ns, 200'000, 3000);
   const LaunchShape shape = run.timeline.work_of(run.timeline.operations.size() - 3).shape.value_or(LaunchShape{});
   EXPECT_EQ(std::tuple(shape.blocks(), shape.threads_per_block(), shape.shared_bytes), std::tuple(24, 64, 512));
-  EXPECT_EQ(summary.failed_calls.at(0).name, "cudaMalloc");
+  EXPECT_EQ(summary.failed_calls.at(1).name, "cudaMalloc");  // After cudaGetLastError, which repeats the code.
 }
 
 TEST_F(Activity, RecordsWithoutValidTimesAreLossAndNoWork) {

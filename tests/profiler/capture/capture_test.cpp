@@ -126,7 +126,9 @@ TEST_F(Capturing, ASecondTraceHoldsNoneOfTheFirstAndAllOfItsOwn) {
     EXPECT_EQ(stand_in::is_enabled(CUPTI_ACTIVITY_KIND_KERNEL), kernels == KernelTracing::serial);
     launch(count);
     capture->end_trace();
-    EXPECT_EQ(trace.finish().timeline.operations.size(), count);
+    const Timeline timeline = trace.finish().timeline;
+    EXPECT_EQ(timeline.operations.size(), count);
+    EXPECT_EQ(timeline.calls.size(), count);
     EXPECT_FALSE(stand_in::slows_launches());
   }
 }

@@ -36,6 +36,7 @@ struct State {
   std::list<Buffer> buffers;
   std::size_t dropped = 0;
   std::uint32_t correlation = 0;
+  bool intercepts_early = false;  // Functions that are first enabled after cuInit give no records.
   bool held = false, occupied = false, refusing = false, taken = false;
 };
 
@@ -89,6 +90,7 @@ void create_context() {
   const CUpti_ResourceData resource{};
   state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
   const std::lock_guard lock(mutex);
+  state.intercepts_early = !state.runtime_calls.empty();
   append_device();
 }
 
@@ -105,7 +107,7 @@ void launch(const char* name, bool finished) {
     if (kernel != nullptr && !finished) state.buffers.back().unfinished.push_back(kernel);
   }
   constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
-  if (state.runtime_calls.contains(kLaunch)) {
+  if (is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME) || (state.intercepts_early && state.runtime_calls.contains(kLaunch))) {
     append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
                              static_cast<std::uint32_t>(gettid()), id});
   }
