@@ -13,8 +13,8 @@ namespace gpuwork {
 /// Without padding, which browsers do not need.
 std::string base64_text(std::string_view bytes);
 
-/// Writes {length, differences, packed}: zigzag varints, deflated, in base64. Times and positions, which grow
-/// slowly, are far smaller as `differences` from the value before.
+/// Each value is stored as its excess over the least: all lowest bytes, then all second bytes, and so on, deflated
+/// and in base64. Times and positions, which grow slowly, are far smaller as `differences` from the value before.
 void write_packed_column(JsonWriter& json, std::span<const std::int64_t> values, bool differences);
 
 }  // namespace gpuwork

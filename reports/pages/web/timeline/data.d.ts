@@ -7,6 +7,8 @@ interface Stretch {
 interface PackedColumn {
   length: number;
   differences: boolean;
+  first: number;
+  least: number;
   packed: string;
 }
 

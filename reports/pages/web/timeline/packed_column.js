@@ -12,23 +12,17 @@ async function inflate(base64) {
 }
 
 /**
- * @param {Uint8Array} bytes
+ * @param {Uint8Array} planes
  * @param {Float64Array | Int32Array} values
- * @param {boolean} differences
+ * @param {PackedColumn} column
  */
-function readVarints(bytes, values, differences) {
-  let at = 0;
-  let before = 0;
-  for (let row = 0; row < values.length; row++) {
-    let byte = bytes[at++];
-    const negative = byte & 1;
-    let size = (byte & 0x7f) >> 1;
+function readPlanes(planes, values, { length, differences, first, least }) {
+  let before = first;
+  for (let row = 0; row < length; row++) {
     // It multiplies where one would shift, because times need more than 32 bits.
-    for (let weight = 64; byte & 0x80; weight *= 128) {
-      byte = bytes[at++];
-      size += (byte & 0x7f) * weight;
-    }
-    const value = before + (negative ? -size - 1 : size);
+    let excess = 0;
+    for (let at = planes.length - length + row; at >= 0; at -= length) excess = excess * 256 + planes[at];
+    const value = before + least + excess;
     values[row] = value;
     if (differences) before = value;
   }
@@ -38,9 +32,9 @@ function readVarints(bytes, values, differences) {
  * For times and sizes.
  * @param {PackedColumn} column
  */
-export async function unpackNumbers({ packed, length, differences }) {
-  const values = new Float64Array(length);
-  readVarints(await inflate(packed), values, differences);
+export async function unpackNumbers(column) {
+  const values = new Float64Array(column.length);
+  readPlanes(await inflate(column.packed), values, column);
   return values;
 }
 
@@ -48,9 +42,9 @@ export async function unpackNumbers({ packed, length, differences }) {
  * For positions and codes, in half the memory.
  * @param {PackedColumn} column
  */
-async function unpackIndices({ packed, length, differences }) {
-  const values = new Int32Array(length);
-  readVarints(await inflate(packed), values, differences);
+async function unpackIndices(column) {
+  const values = new Int32Array(column.length);
+  readPlanes(await inflate(column.packed), values, column);
   return values;
 }
 
