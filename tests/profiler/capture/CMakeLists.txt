@@ -18,3 +18,10 @@ set_target_properties(stand_in_guest fixture_recorder PROPERTIES
 
 gpuwork_test(profiler/capture gpuwork_capture_core gpuwork_bench_core gpuwork_reports stand_in_cupti)
 add_dependencies(test_profiler_capture gpuwork_cli gpuwork_capture gpuwork_workloads stand_in_guest)
+
+# The tests of the capture's threads alone, so that a build for ThreadSanitizer need not be a build of everything.
+add_executable(test_capture_threads EXCLUDE_FROM_ALL capture_test.cpp)
+gpuwork_sources(test_capture_threads)
+target_link_libraries(test_capture_threads PRIVATE
+  gpuwork_test_support gpuwork_capture_core gpuwork_bench_core stand_in_cupti)
+set_target_properties(test_capture_threads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
