@@ -1,5 +1,6 @@
 // `gpuwork ab`: runs two commands in random turns, then compares them.
 #include <random>
+#include <tuple>
 
 #include "cli/gate_options.hpp"
 #include "reports/io/output_file.hpp"
@@ -35,7 +36,15 @@ class AbCommand : public Command {
     const Turns turns = run_in_turns({{"sh", "-c", base_}, {"sh", "-c", new_}, rounds_, std::random_device()()});
     if (!base_report_.empty()) write_report(turns.base, summarize(turns.base), base_report_);
     if (!new_report_.empty()) write_report(turns.changed, summarize(turns.changed), new_report_);
-    return gate_.print(compare_runs(turns.base, turns.changed, options), turns.base, turns.changed);
+    Comparison comparison;
+    try {
+      comparison = compare_runs(turns.base, turns.changed, options);
+    } catch (const InputError&) {
+      // A pattern that matches nothing shows only now, and must not cost the measurements.
+      std::ignore = gate_.print(compare_runs(turns.base, turns.changed), turns.base, turns.changed);
+      throw;
+    }
+    return gate_.print(comparison, turns.base, turns.changed);
   }
 
  private:

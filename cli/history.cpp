@@ -25,7 +25,7 @@ class HistoryCommand : public Command {
     result_.check();
     const History history = build_history(load_history(folder_), thresholds);
     result_.write(result_.html() ? history_page(history) : render_history(history, result_.style(), all_series_));
-    return kExitOk;
+    return history.series.empty() ? kExitCannotJudge : kExitOk;
   }
 
  private:

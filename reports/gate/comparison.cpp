@@ -155,6 +155,7 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
   const std::string step_note = compare_by_steps(base, changed, base_subjects, new_subjects);
   const auto pairs = pair_subjects(base_subjects, new_subjects, options.ignored_params);
   std::vector<std::string_view> names;
+  names.reserve(pairs.size());
   for (const SubjectPair& pair : pairs) names.emplace_back(pair.latest().name);
   require_matches(options.thresholds, names);
   const Circumstances circumstances = circumstances_of(base, changed);

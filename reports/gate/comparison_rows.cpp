@@ -114,6 +114,23 @@ const ComparisonRow* part_accounting_for(const Trial& whole, const std::vector<C
   return nullptr;
 }
 
+/// `earlier` are the subject's rows so far, which include all parts of a wall time.
+void judge_beside_parts(const SubjectPair& pair, const std::vector<ComparisonRow>& earlier, double risk,
+                        PendingRow& pending) {
+  auto& [row, trial] = pending;
+  const ComparisonRow* part = is_host_time(row.metric) ? part_accounting_for(trial, earlier) : nullptr;
+  if (part != nullptr && part->cause != Cause::machine) trial.explained = true;
+  static_cast<Judgement&>(row) = judge(trial, risk);
+  if (!row.moved()) return;
+  if (row.metric == metric::kKernel) name_main_kernel(*pair.base, *pair.changed, row.changes);
+  if (part == nullptr) return;
+  if (row.changes.empty()) row.changes = part->changes;
+  if (!trial.explained) {
+    row.cause = Cause::machine;
+    row.note = part->note;
+  }
+}
+
 /// A row's claim on its family's risk. There are many parts, and they must not widen the intervals of the wholes.
 double weight_of(const ComparisonRow& row) {
   return row.kind == SubjectKind::benchmark || row.kind == SubjectKind::total ? 1 : 0.1;
@@ -183,25 +200,15 @@ std::vector<std::vector<ComparisonRow>> judge_pairs(const std::vector<SubjectPai
   std::vector<std::vector<ComparisonRow>> judged(pairs.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     for (PendingRow& next : pending[i]) {
-      auto& [row, trial] = next;
-      Judgement& judgement = row;
       if (next.has_ratio()) {
-        const ComparisonRow* part = is_host_time(row.metric) ? part_accounting_for(trial, judged[i]) : nullptr;
-        if (part != nullptr && part->cause != Cause::machine) trial.explained = true;
-        judgement = judge(trial, kFamilyRisk * weight_of(row) / (holds_still(trial) ? still_weight : drifting_weight));
-        if (is_host_time(row.metric) && row.moved() && part != nullptr && row.changes.empty())
-          row.changes = part->changes;
-        if (row.metric == metric::kKernel && row.moved())
-          name_main_kernel(*pairs[i].base, *pairs[i].changed, row.changes);
-        if (part != nullptr && !trial.explained && row.moved()) {
-          row.cause = Cause::machine;
-          row.note = part->note;
-        }
-        apply_circumstances(pairs[i], circumstances, row);
+        const double risk =
+            kFamilyRisk * weight_of(next.row) / (holds_still(next.trial) ? still_weight : drifting_weight);
+        judge_beside_parts(pairs[i], judged[i], risk, next);
+        apply_circumstances(pairs[i], circumstances, next.row);
       } else {
-        judgement = judge_without_ratio(trial);
+        static_cast<Judgement&>(next.row) = judge_without_ratio(next.trial);
       }
-      judged[i].push_back(std::move(row));
+      judged[i].push_back(std::move(next.row));
     }
   }
   return judged;

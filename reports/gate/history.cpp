@@ -76,6 +76,7 @@ History build_history(std::vector<HistoryEntry> entries, const std::vector<Thres
   History history;
   const auto gathered = gather_series(entries, history);
   std::vector<std::string_view> names;
+  names.reserve(history.series.size());
   for (const HistorySeries& series : history.series) names.emplace_back(series.name);
   require_matches(thresholds, names);
   for (std::size_t i = 0; i < gathered.size(); ++i) {

@@ -8,7 +8,7 @@
 
 namespace gpuwork {
 
-/// Each file is one entry, and so is each subfolder of repeated runs or ranks. Throws InputError.
+/// Each file is one entry, and so are a subfolder of repeated runs and the ranks of a job together. Throws InputError.
 std::vector<HistoryEntry> load_history(const std::filesystem::path& folder);
 
 }  // namespace gpuwork

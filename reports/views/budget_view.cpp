@@ -40,7 +40,7 @@ std::string budget_text(double value, BudgetUnit unit) {
 }
 
 std::string budget_sentence(const BudgetRow& row) {
-  const std::string value =
+  std::string value =
       fmt::format("{}: {} is {}", subject_label(row.name, row.kind), row.metric, budget_text(row.value, row.unit));
   if (!row.fails) return value;
   const bool low = row.min > row.value;
@@ -88,6 +88,7 @@ std::string render_budget_check(const BudgetCheck& check, const Style& style) {
 
 std::string budget_check_junit(const BudgetCheck& check) {
   std::vector<JunitCase> cases;
+  cases.reserve(check.rows.size());
   for (const BudgetRow& row : check.rows) {
     cases.push_back(
         {row.name, row.metric, row.fails ? JunitResult::failure : JunitResult::passed, budget_sentence(row)});

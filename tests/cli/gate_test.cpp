@@ -122,5 +122,20 @@ TEST_F(GateCommands, HistoryNamesTheCommitOfAStep) {
   EXPECT_EQ(run_gpuwork({"history", folder / "none"}).status, 2);
 }
 
+TEST_F(GateCommands, HistoryTakesTheRanksOfAJobAsOnePoint) {
+  for (const int night : {1, 2, 3}) {
+    for (const int rank : {0, 1}) {
+      write_file(folder / fmt::format("rank{}_night{}.json", rank, night),
+                 fmt::format(R"({{"distributedInfo": {{"rank": {}, "world_size": 2}}, "traceEvents": [{{"ph": "X", )"
+                             R"("cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": {}, "dur": 50, )"
+                             R"("args": {{"device": {}, "stream": 7}}}}]}})",
+                             rank, night * 1'000'000, rank));
+    }
+  }
+  const Outcome outcome = run_gpuwork({"history", folder.path()});
+  EXPECT_TRUE(says(outcome.out, "in 3 reports"));
+  EXPECT_TRUE(says(outcome.out, "100 us"));
+}
+
 }  // namespace
 }  // namespace gpuwork::test
