@@ -131,6 +131,10 @@ std::vector<Subject> median_step_subjects(const Run& run, const Steps& steps, co
     subject.name = subject.workload = key.second;
     subject.devices = total.devices;
     subject.gpu_model = total.gpu_model;
+    subject.gpu_uuids = total.gpu_uuids;
+    subject.rounding_ns = total.rounding_ns;
+    subject.whole_kernel_ns = typical_ns(subjects.front(), metric::kKernel).value_or(0);
+    subject.whole_span_ns = typical_ns(subjects.front(), metric::kWall).value_or(0);
     subject.samples = std::move(list);
   }
   return subjects;
