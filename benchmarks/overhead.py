@@ -5,6 +5,9 @@ overhead.py --rounds 30 --bare libbare_cupti.so --nsys nsys --slow-rounds 3 -- .
 The program prints its own time, as the second word of a line that starts with a word ending in _us or _ms. gpuwork
 must be on the PATH. --bare is an injection library that only counts CUPTI's records. --inside NAME adds a contender
 that the program starts itself when NAME is its last argument.
+
+Starting PyTorch takes many times longer than what is measured. With --resident FUNCTION the command is a Python script
+that is started once for each contender, and a turn is --steps more steps of it (see programs/on_request.py).
 """
 
 import argparse
@@ -12,14 +15,19 @@ import math
 import os
 import random
 import re
+import socket
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TextIO
 
 from scipy.stats import t as student  # type: ignore[import-untyped,unused-ignore]
+
+SOCKET = "{socket}"
 
 
 @dataclass
@@ -30,6 +38,12 @@ class Contender:
     environment: dict[str, str] = field(default_factory=dict)
     times: list[float] = field(default_factory=list)
     wall_seconds: list[float] = field(default_factory=list)
+    channel: TextIO | None = None
+
+    def take_steps(self, count: int) -> None:
+        assert self.channel
+        print(count, file=self.channel, flush=True)
+        self.times.append(float(self.channel.readline()) * 1e3)
 
     def run(self) -> None:
         start = time.perf_counter()
@@ -54,6 +68,8 @@ def paired_ratio(times: list[float], reference: list[float]) -> str:
 
 def contenders_of(options: argparse.Namespace, folder: Path) -> list[Contender]:
     command, rounds, slow = options.command, options.rounds, options.slow_rounds or options.rounds
+    if options.resident:
+        command = [sys.executable, str(Path(__file__).parent / "programs/on_request.py"), SOCKET, options.resident, *command]
     record = ["gpuwork", "record", "-q", "-o", str(folder / "run.json"), *options.record_flag, "--"]
     contenders = [
         Contender("untraced", command, options.untraced_rounds or rounds),
@@ -67,6 +83,19 @@ def contenders_of(options: argparse.Namespace, folder: Path) -> list[Contender]:
     return contenders + [Contender(name, [*command, name], slow) for name in options.inside]
 
 
+def start_residents(contenders: list[Contender], folder: Path) -> list[subprocess.Popen[bytes]]:
+    listeners, processes = [], []
+    for each in contenders:
+        address = str(folder / f"{each.name}.socket")
+        listeners.append(socket.create_server(address, family=socket.AF_UNIX))  # type: ignore[arg-type]
+        command = [address if word == SOCKET else word for word in each.command]
+        processes.append(subprocess.Popen(command, env=os.environ | each.environment, stdout=subprocess.DEVNULL))
+    for each, listener in zip(contenders, listeners, strict=True):
+        listener.settimeout(90)
+        each.channel = listener.accept()[0].makefile("rw")
+    return processes
+
+
 def print_table(contenders: list[Contender]) -> None:
     untraced, ours = contenders[:2]
     print(f"{'':9} {'rounds':>6} {'median':>8} {'added':>7} {'whole s':>7}  {'over untraced':22} gpuwork over it")
@@ -74,7 +103,7 @@ def print_table(contenders: list[Contender]) -> None:
         added = statistics.median(a - b for a, b in zip(each.times, untraced.times, strict=False))
         print(
             f"{each.name:9} {len(each.times):6} {statistics.median(each.times):8.3f} {added:+7.3f}"
-            f" {statistics.median(each.wall_seconds):7.2f}  {paired_ratio(each.times, untraced.times):22}"
+            f" {statistics.median(each.wall_seconds or [math.nan]):7.2f}  {paired_ratio(each.times, untraced.times):22}"
             f" {paired_ratio(ours.times, each.times)}"
         )
 
@@ -87,17 +116,29 @@ def main() -> None:
     parser.add_argument("--bare")
     parser.add_argument("--nsys")
     parser.add_argument("--inside", action="append", default=[])
+    parser.add_argument("--resident", metavar="FUNCTION")
+    parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--record-flag", action="append", default=[])
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         contenders = contenders_of(options, Path(name))
+        residents = start_residents(contenders, Path(name)) if options.resident else []
         for turn in range(options.rounds):
             due = [each for each in contenders if turn < each.rounds]
             for each in random.sample(due, len(due)):
-                each.run()
-            print(f"round {turn + 1}:", *(f"{each.name} {each.times[-1]}" for each in due), flush=True)
+                if residents:
+                    each.take_steps(options.steps)
+                else:
+                    each.run()
+            print(f"round {turn + 1}:", *(f"{each.name} {each.times[-1]:.4g}" for each in due), flush=True)
         print_table(contenders)
+        sys.stdout.flush()
+        for each in contenders:
+            if each.channel:
+                each.channel.close()
+        for process in residents:
+            process.wait()
         print("gpuwork's report:", (Path(name) / "run.json").stat().st_size, "bytes")
 
 
