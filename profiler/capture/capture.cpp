@@ -186,7 +186,8 @@ void Capture::write_facts() {
 void Capture::finish() {
   if (finishing_.exchange(true)) return;
   if (attached_) {
-    const std::unique_lock lock(tick_mutex_, kDiskPatience);
+    // A deadline on the wall clock, because ThreadSanitizer does not see locks that wait on the steady one.
+    const std::unique_lock lock(tick_mutex_, std::chrono::system_clock::now() + kDiskPatience);
     if (lock) tracer_->stop(kGpuPatience.count());
     if (!lock) journal_.write(journal::Loss{{loss::kRecorderFaults}});
   }
