@@ -21,6 +21,7 @@ install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|rt|util)\\.so" "^lib(cuda|cupti|nvidia|nvperf|gpuwork)"
   POST_EXCLUDE_REGEXES "^(/usr)?/lib[^.]*/lib(stdc\\+\\+|gcc_s|z)\\.so")
 
+install(DIRECTORY references DESTINATION share/gpuwork)
 install(FILES LICENSE NOTICE DESTINATION share/doc/gpuwork)
 install(DIRECTORY docs/ DESTINATION share/doc/gpuwork OPTIONAL)
 install(FILES cli/completion/gpuwork.bash DESTINATION share/bash-completion/completions RENAME gpuwork)

@@ -58,9 +58,10 @@ bool launches_kernels(const Benchmark& row) {
 
 }  // namespace
 
-void count_recorded(const std::vector<std::string>& command, const journal::CounterSettings& settings,
-                    Supervisor& supervisor, Run& run) {
+void count_recorded(const std::vector<std::string>& command, journal::CounterSettings settings, Supervisor& supervisor,
+                    Run& run) {
   if (run.devices.empty()) return;  // The run already says that the program used no GPU.
+  settings.in_rows = !run.benchmarks.empty();
   run_counter_pass({command}, settings, supervisor, run);
 }
 

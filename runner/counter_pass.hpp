@@ -10,8 +10,8 @@ namespace gpuwork {
 
 /// These add the counters to a finished run. Whatever keeps them from being read becomes a warning with the remedy.
 /// The program's standard output goes to standard error, so that it appears once.
-void count_recorded(const std::vector<std::string>& command, const journal::CounterSettings& settings,
-                    Supervisor& supervisor, Run& run);
+void count_recorded(const std::vector<std::string>& command, journal::CounterSettings settings, Supervisor& supervisor,
+                    Run& run);
 void count_benchmarks(const BenchRequest& request, journal::CounterSettings settings, Supervisor& supervisor, Run& run);
 
 /// For each row and kernel. A value that only some launches gave is the mean of those, and cold launches

@@ -91,22 +91,29 @@ void add_speedup(Speedup row, std::optional<double> ratio, std::vector<Speedup>&
   speedups.push_back(std::move(row));
 }
 
-void add_kernel_speedup(const KernelRoofline& before, const KernelRoofline& after, const Roof& old_roof,
-                        const Roof& new_roof, std::vector<Speedup>& speedups) {
-  Speedup row{after.benchmark, after.kernel, before.time_ns / after.time_ns};
+/// A kernel that mostly moves data should follow the memory even where it waits.
+bool moves_data(const KernelRoofline& kernel, const std::vector<BenchmarkSummary>& rows) {
+  if (kernel.bound == KernelBound::memory) return kernel.reason == "memory bandwidth";
+  if (kernel.bound == KernelBound::compute) return false;
+  if (kernel.bytes_per_second) return kernel.flops_per_byte < 1.0;
+  const auto row = std::ranges::find(rows, kernel.benchmark, &BenchmarkSummary::name);
+  return row != rows.end() && row->bandwidth && !row->flops_per_second;
+}
+
+void add_kernel_speedup(const KernelRoofline& before, const KernelRoofline& after, const ScalingSide& base,
+                        const ScalingSide& changed, std::vector<Speedup>& speedups) {
+  const KernelRoofline& known = before.counters.empty() && !after.counters.empty() ? after : before;
+  const auto ratio = [&](std::optional<double> Ceilings::*which) {
+    return ceiling_ratio(base.roofline.roofs[before.device], changed.roofline.roofs[after.device], which);
+  };
+  const auto memory = ratio(&Ceilings::memory_bytes_per_second);
+  const auto arithmetic = ratio(known.fp64 ? &Ceilings::fp64_flops_per_second : &Ceilings::fp32_flops_per_second);
+  // Where no limit is known to hold it back, the lesser ratio is the least that it should gain.
+  const bool at_a_limit = known.bound == KernelBound::memory || known.bound == KernelBound::compute;
+  const bool by_memory = moves_data(known, base.rows) || (!at_a_limit && memory < arithmetic);
+  Speedup row{after.benchmark, after.kernel, before.time_ns / after.time_ns, by_memory ? "memory" : "SMs"};
+  if (known.bound == KernelBound::compute && known.flops_per_second) row.limit = known.fp64 ? "FP64" : "FP32";
   if (after.bound == KernelBound::latency) row.reason = after.reason;
-  const auto memory = ceiling_ratio(old_roof, new_roof, &Ceilings::memory_bytes_per_second);
-  const auto arithmetic = ceiling_ratio(
-      old_roof, new_roof, before.fp64 ? &Ceilings::fp64_flops_per_second : &Ceilings::fp32_flops_per_second);
-  // A kernel that only moves data should follow the memory even where it waits. Where nothing is known, the lesser
-  // ratio is the least that it should gain.
-  const bool from_cache = before.bound == KernelBound::memory && before.reason != "memory bandwidth";
-  const bool moves_data =
-      before.bound == KernelBound::memory ||
-      (before.bound != KernelBound::compute && before.bytes_per_second && before.flops_per_byte < 1.0);
-  const bool by_memory = !from_cache && (moves_data || (before.bound != KernelBound::compute && memory < arithmetic));
-  row.limit = by_memory ? "memory" : "multiprocessors";
-  if (before.bound == KernelBound::compute && before.flops_per_second) row.limit = before.fp64 ? "FP64" : "FP32";
   add_speedup(std::move(row), by_memory ? memory : arithmetic, speedups);
 }
 
@@ -117,8 +124,7 @@ std::vector<Speedup> find_speedups(const ScalingSide& base, const ScalingSide& c
   for (const KernelRoofline& after : changed.roofline.kernels) {
     const auto found = kernels.find({after.benchmark, after.kernel});
     if (found == kernels.end() || found->second->time_ns < kLeastScalingNs || after.time_ns <= 0) continue;
-    add_kernel_speedup(*found->second, after, base.roofline.roofs[found->second->device],
-                       changed.roofline.roofs[after.device], speedups);
+    add_kernel_speedup(*found->second, after, base, changed, speedups);
   }
   for (const BenchmarkSummary& after : changed.rows) {
     const auto before = std::ranges::find(base.rows, after.name, &BenchmarkSummary::name);

@@ -60,7 +60,7 @@ class LimitReader {
     limit.bytes = bytes_;
     if (limit.device == kNone) limit.device = benchmark_.devices.front();
     // Copies that beat PCIe took another way, such as NVLink to the CPU.
-    if (limit.scope == LimitScope::link && limit.share() > 1.0) limit.theoretical.reset();
+    if (limit.scope != LimitScope::gpu && limit.share() > 1.0) limit.theoretical.reset();
     limit.falls_short = limit.share().value_or(1) < least_share;
     limits_.push_back(std::move(limit));
   }
@@ -85,9 +85,10 @@ class LimitReader {
     const std::string direction = word_param(benchmark_, "direction");
     const auto bytes = static_cast<double>(bytes_);
     if (direction == "both") {
+      // Behind equal links, healthy hosts give anything from one way's rate to twice that.
       add({.key = "both_ways",
            .title = "both ways at once",
-           .scope = LimitScope::link,
+           .scope = LimitScope::host,
            .theoretical = each_way ? std::optional(2 * *each_way) : std::nullopt},
           2 * bytes, median_in(row_.metrics, metric::kBusy), 0);
     } else {
@@ -106,8 +107,17 @@ class LimitReader {
            .scope = LimitScope::link,
            .device = device,
            .theoretical = theoretical_ceilings(run_.devices[device]).link_bytes_per_second},
-          static_cast<double>(bytes_), phase_busy_ns(fmt::format("shard {}", shard)), 0);
+          static_cast<double>(bytes_), link_busy_ns(device), 0);
     }
+  }
+
+  /// Shards on one GPU may take turns at its copy engine, and then each has waited for the others.
+  [[nodiscard]] double link_busy_ns(Index device) const {
+    double sum = 0;
+    for (std::size_t shard = 0; shard < benchmark_.devices.size(); ++shard) {
+      if (benchmark_.devices[shard] == device) sum += phase_busy_ns(fmt::format("shard {}", shard)).value_or(0);
+    }
+    return std::min(sum, median_in(row_.metrics, metric::kBusy).value_or(sum));
   }
 
   void read_peers() {

@@ -9,6 +9,7 @@
 #include "reports/model/counter_names.hpp"
 #include "reports/qualify/row_facts.hpp"
 #include "reports/views/text.hpp"
+#include "reports/views/workload_groups.hpp"
 
 namespace gpuwork {
 namespace {
@@ -35,11 +36,36 @@ std::optional<double> counter_value(const KernelRoofline& kernel, const char* na
   return found == kernel.counters.end() ? std::nullopt : std::optional(found->second * scale);
 }
 
+/// A row's workload, with the values that tell it from the workload's other rows.
+std::map<std::string_view, std::string> short_row_names(const Summary& summary) {
+  std::map<std::string_view, std::string> names;
+  for (const WorkloadGroup& group : group_by_workload(summary.benchmarks)) {
+    for (const auto& [benchmark, labels] : group.rows) {
+      std::string& name = names[benchmark->name];
+      for (const Cell& label : labels) name += label.text.empty() ? "" : " " + label.text;
+      name = name.starts_with(" " + benchmark->workload) ? name.substr(1) : benchmark->workload + name;
+    }
+  }
+  return names;
+}
+
+/// "transfer/upload/pinned/4096": the values are what tells rows apart.
+std::string without_param_names(std::string name) {
+  for (std::size_t colon = 0; (colon = name.find(':', name.find('/', colon))) != std::string::npos;) {
+    const std::size_t first = name.rfind('/', colon) + 1;
+    name.erase(first, colon + 1 - first);
+    colon = first;
+  }
+  return name;
+}
+
 /// Kernels are named under their row, because both names side by side leave no room for figures.
 template <class MakeCells>
-void add_kernel_rows(Table& table, const std::vector<const KernelRoofline*>& kernels, MakeCells make_cells) {
+void add_kernel_rows(Table& table, const Summary& summary, const std::vector<const KernelRoofline*>& kernels,
+                     MakeCells make_cells) {
+  auto names = short_row_names(summary);
   for (std::string_view row; const KernelRoofline* kernel : kernels) {
-    if (kernel->benchmark != row) table.rows.push_back({{kernel->benchmark, Tone::faint}});
+    if (kernel->benchmark != row) table.rows.push_back({{names[kernel->benchmark], Tone::faint}});
     row = kernel->benchmark;
     std::vector<Cell>& cells = table.rows.emplace_back(make_cells(*kernel));
     cells.insert(cells.begin(), {(row.empty() ? "" : "  ") + short_kernel_name(kernel->kernel)});
@@ -91,8 +117,8 @@ std::string render_kernels(const Run& run, const Summary& summary, const Style& 
   Table bounds{"Roofline", {{"Kernel", name}, {"Time"}, {"Bound", word}, {"Of limit"}, {"Max warps"}, {"Why", prose}}};
   Table common{"Hardware counters, per launch",
                {{"Kernel", name}, {"Read"}, {"Written"}, {"GB/s"}, {"GFLOP/s"}, {"L1 hits"}, {"L2 hits"}, {"Warps"}}};
-  add_kernel_rows(bounds, judged, bound_cells);
-  add_kernel_rows(common, with_counters, common_counter_cells);
+  add_kernel_rows(bounds, summary, judged, bound_cells);
+  add_kernel_rows(common, summary, with_counters, common_counter_cells);
   Table named = counter_table(run, summary);
   std::erase_if(named.rows,
                 [](const std::vector<Cell>& row) { return std::ranges::count(counter::kDefaults, row[2].text) > 0; });
@@ -222,14 +248,17 @@ std::string render_hardware_comparison(const HardwareComparison& comparison, con
                  .columns = {{"benchmark", name}, {"kernel", kernel}, {"counter", name}, {"base"}, {"new"}},
                  .most_rows = most_rows};
   for (const CounterChange& change : comparison.counter_changes) {
-    counters.rows.push_back(
-        {{change.benchmark}, {change.kernel}, {change.counter}, number_cell(change.base), number_cell(change.changed)});
+    counters.rows.push_back({{without_param_names(change.benchmark)},
+                             {change.kernel},
+                             {change.counter},
+                             number_cell(change.base),
+                             number_cell(change.changed)});
   }
   Table speedups{"Speed-ups against the ratio of the two GPUs' limits",
                  {{"benchmark", name}, {"kernel", kernel}, {"speed-up"}, {"limit"}, {"of", word}, {"result", prose}}};
   for (const Speedup& row : comparison.speedups) {
     const std::string result = row.reason.empty() ? "lags" : "lags: " + row.reason;
-    speedups.rows.push_back({{row.benchmark},
+    speedups.rows.push_back({{without_param_names(row.benchmark)},
                              {row.kernel},
                              {fmt::format("{:.2f}x", row.speedup)},
                              {fmt::format("{:.2f}x", row.limit_ratio)},

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "reports/model/counter_names.hpp"
 #include "reports/qualify/hardware_comparison.hpp"
 #include "reports/views/summary_text.hpp"
@@ -77,6 +79,8 @@ TEST(Limits, EachPairAndShardIsReadFromItsPhase) {
                                     {"shared_upload", 0, kNone, 32e9},
                                     {"peer_bandwidth", 1, 0, 256e9},
                                     {"shared_upload", 1, kNone, 16e9}}));
+  run.benchmarks[1].devices = {0, 0};
+  EXPECT_NEAR(qualified(run).limits[1].measured, 32e9 / 3, 1e3) << "two shards that took turns at one link";
 }
 
 TEST(Health, OnlyWhatGotWorseOrIsBrokenIsAShortfall) {
