@@ -13,8 +13,8 @@ namespace gpuwork {
 
 std::string base64_text(std::string_view bytes) {
   namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  return {Encoder(bytes.data()), Encoder(bytes.data() + bytes.size())};
+  using Encoder = iterators::base64_from_binary<iterators::transform_width<std::string_view::const_iterator, 6, 8>>;
+  return {Encoder(bytes.begin()), Encoder(bytes.end())};
 }
 
 void write_packed_column(JsonWriter& json, std::span<const std::int64_t> values, bool differences) {

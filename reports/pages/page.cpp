@@ -25,7 +25,7 @@ void write_page_sources(const ByteSink& sink) {
                       name, base64_text(fmt::format("{}//# sourceURL=page/{}\n", text, name)));
     }
   }
-  sink(fmt::format("<script type=\"importmap\">{{\"imports\": {{{}}}}}</script>", imports));
+  sink(fmt::format(R"(<script type="importmap">{{"imports": {{{}}}}}</script>)", imports));
 }
 
 /// In JSON a '<' can stand only inside a string, and without one nothing ends the script element around it.
