@@ -51,9 +51,9 @@ def expected_figures(timeline: dict[str, Any]) -> dict[str, int]:
 
 def imported_figures(page: Page, address: str, trace: Path) -> dict[str, int]:
     page.goto(address)
-    page.get_by_text("Open trace file").first.wait_for()
+    page.get_by_text("Open trace file").first.wait_for(state="attached")
     page.locator("input.trace_file").set_input_files(trace)
-    page.wait_for_function("window.app?.trace && !app.isLoadingTrace", timeout=300_000)
+    page.wait_for_function("window.app?.trace && !app.isLoadingTrace", timeout=120_000)
     ask = "async (sql) => Number((await app.trace.engine.query(sql)).firstRow({}).get('n'))"
     return {name: page.evaluate(ask, sql) for name, sql in QUERIES.items()}
 
