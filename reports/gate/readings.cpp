@@ -32,10 +32,24 @@ Bound bound_of(const Subject& subject, std::string_view metric) {
   return metric == metric::kDeviceCopy || metric == metric::kMemset ? Bound::device : Bound::host;
 }
 
-/// No control stands for a process's start-up, an allocation, a file that is read, or another rank.
+/// No control stands for a process's start-up, an allocation, a file that is read, the host's time in a phase, or
+/// another rank.
 bool beyond_controls(const Subject& subject, std::string_view metric, Bound bound) {
   if (bound != Bound::host) return false;
-  return metric == metric::kKernel || (is_host_time(metric) && (!subject.in_iteration || subject.recorded()));
+  return metric == metric::kKernel || (is_host_time(metric) && subject.kind != SubjectKind::benchmark);
+}
+
+/// A pageable copy that fits the driver's staging buffer has the DMA of a pinned one. A larger one waits for the host.
+bool paced_by_host(const WorkTotal& total, std::string_view metric) {
+  constexpr std::int64_t kStagedAtOnceBytes = 1 << 20;
+  return is_pageable(total.work) && (metric != metric_of(total.work) || total.bytes > kStagedAtOnceBytes * total.count);
+}
+
+/// Copies that run both ways at once share resources of the host that the controls, which go one way, do not strain.
+bool copies_overlap(const Subject& subject) {
+  const double apart_ns =
+      typical_ns(subject, metric::kUpload).value_or(0) + typical_ns(subject, metric::kDownload).value_or(0);
+  return typical_ns(subject, metric::kTransferCost).value_or(apart_ns) < 0.75 * apart_ns;
 }
 
 std::set<std::string_view> controls_bearing_on(const Subject& subject, std::string_view metric, Bound bound) {
@@ -51,7 +65,7 @@ std::set<std::string_view> controls_bearing_on(const Subject& subject, std::stri
       if (!counts_toward(work, metric)) continue;
       if (is_upload(work.copy)) names.insert({control::kUpload, control::kSmallUpload});
       if (is_download(work.copy)) names.insert({control::kDownload, control::kSmallDownload});
-      if (is_pageable(work)) {
+      if (paced_by_host(total, metric)) {
         names.insert(is_upload(work.copy) ? control::kPageableUpload : control::kPageableDownload);
         names.insert({control::kHostMemory, control::kLaunch});
       }
@@ -63,6 +77,8 @@ std::set<std::string_view> controls_bearing_on(const Subject& subject, std::stri
 /// A small part of a recorded program may meet the one preemption or interrupt of a run. The longer the run, the
 /// longer the worst of them, up to a limit.
 double part_hiccup_ns(const Subject& subject, std::string_view metric, Bound bound) {
+  // A phase outside the iterations often runs once, with all its page faults.
+  if (!subject.in_iteration) return 0.35 * typical_ns(subject, metric).value_or(0);
   if (bound == Bound::device) return std::min(0.001 * subject.whole_kernel_ns, 100e3);
   const bool only_dma = metric == metric::kUpload || metric == metric::kDownload;
   return std::min(0.01 * subject.whole_span_ns, only_dma ? 100e3 : 3e6);
@@ -73,7 +89,7 @@ double part_hiccup_ns(const Subject& subject, std::string_view metric, Bound bou
 Readings readings_of(const Subject& subject, std::string_view metric) {
   Readings readings{.bound = bound_of(subject, metric)};
   const auto bearing = controls_bearing_on(subject, metric, readings.bound);
-  if (bearing.contains(control::kLaunch)) readings.likeness = Readings::Likeness::loose;
+  if (bearing.contains(control::kLaunch) || copies_overlap(subject)) readings.likeness = Readings::Likeness::loose;
   if (beyond_controls(subject, metric, readings.bound)) readings.likeness = Readings::Likeness::remote;
   std::vector<double> spreads;
   for (const BenchmarkSample& sample : subject.samples) {

@@ -22,10 +22,10 @@ constexpr double kDriftPerNoise = 12;
 /// A time may feel the machine this many times as strongly as a small control does: a pinned copy, or any other
 /// host-bound time. On another machine the caches and the memory differ too.
 constexpr double kCloseLeverage = 1.25;
-constexpr double kLooseLeverage = 2;
+constexpr double kLooseLeverage = 1.5;
 constexpr double kOtherMachineLeverage = 4;
 /// By how much two machines of one model may differ in what no control shows.
-constexpr double kOtherGpuDrift = 0.02;
+constexpr double kOtherGpuDrift = 0.04;
 constexpr double kOtherHostDrift = 1;
 /// Half widths that are assumed for one process a side.
 constexpr double kLoneDeviceMargin = 0.04;

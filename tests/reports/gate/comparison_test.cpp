@@ -97,14 +97,26 @@ TEST(Cause, ASlowerUploadIsCaughtOnAMachineThatDrifted) {
             Cause::program);
 }
 
+TEST(Cause, TheDmaOfASmallPageableCopyDoesNotFollowTheHost) {
+  const auto cause_at = [](std::int64_t bytes) {
+    gpuwork::Run base = made_run({{.memory = MemoryKind::pageable, .upload_bytes = bytes}});
+    gpuwork::Run changed = made_run({{.upload_ns = 375'000, .memory = MemoryKind::pageable, .upload_bytes = bytes}});
+    for (BenchmarkSample& sample : base.benchmarks[0].samples) sample.controls[control::kPageableUpload] = 500'000;
+    for (BenchmarkSample& sample : changed.benchmarks[0].samples) sample.controls[control::kPageableUpload] = 625'000;
+    return row_of(compare_runs(base, changed), kUpload).cause;
+  };
+  EXPECT_EQ(cause_at(200'000), Cause::program);
+  EXPECT_EQ(cause_at(64 << 20), Cause::machine);
+}
+
 TEST(Cause, AnotherGpuOfTheModelMayDifferALittle) {
   const auto verdict_at = [](double kernel_ns) {
     gpuwork::Run changed = made_run({{.kernel_ns = kernel_ns}});
     changed.devices[0].uuid = "GPU-2";
     return row_of(compare_runs(made_run({{}}), changed), kKernel).verdict;
   };
-  EXPECT_EQ(verdict_at(101'500), Verdict::unclear);
-  EXPECT_EQ(verdict_at(103'000), Verdict::slower);
+  EXPECT_EQ(verdict_at(103'000), Verdict::unclear);
+  EXPECT_EQ(verdict_at(105'000), Verdict::slower);
 }
 
 TEST(Cause, WithoutControlsOnlyTurnsSettleASmallChange) {
