@@ -9,6 +9,7 @@
 #include "reports/gate/comparison.hpp"
 #include "reports/io/load.hpp"
 #include "reports/io/merge.hpp"
+#include "tests/reports/gate/made_runs.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/shell.hpp"
 
@@ -45,8 +46,7 @@ struct AlarmRate {
   }
 
   [[nodiscard]] double print(const char* what) const {
-    fmt::print("{}: {} of {} comparisons fail; {} kernel/ rows are slower\n", what, alarms, comparisons,
-               slower_kernels);
+    fmt::print("{}: {} of {} comparisons fail\n", what, alarms, comparisons);
     return static_cast<double>(alarms) / comparisons;
   }
 };
@@ -88,7 +88,61 @@ TEST(ErrorRates, OnGoogleBenchmarkRunsOfOneBinary) {
   }
   EXPECT_LE(unchanged.print("unchanged, 5 at random"), 0.01);
   EXPECT_GE(slower.print("2% more work, 5 at random"), 0.99);
+  fmt::print("{} of {} kernel/ rows are slower\n", slower.slower_kernels, 3 * slower.comparisons);
   EXPECT_GE(slower.slower_kernels, 0.95 * 3 * slower.comparisons);
+}
+
+TEST(ErrorRates, OnReportsOfUnchangedCode) {
+  AlarmRate one_gpu;
+  AlarmRate two_gpus;
+  // The two sets are from different builds of the harness, so they are not compared with each other.
+  for (const std::string set : {"one_gpu", "two_gpus"}) {
+    const Runs reports = runs_in(source_file("tests/data/gate/" + set));
+    for (const gpuwork::Run& base : reports) {
+      for (const gpuwork::Run& changed : reports) {
+        if (&base == &changed) continue;
+        (base.devices[0].uuid == changed.devices[0].uuid ? one_gpu : two_gpus).add(compare_runs(base, changed));
+      }
+    }
+  }
+  EXPECT_GE(one_gpu.comparisons, 12 * 11);
+  EXPECT_LE(one_gpu.print("on one GPU"), 0.01);
+  EXPECT_LE(two_gpus.print("between two GPUs"), 0.01);
+}
+
+gpuwork::Run kept_report(const std::string& name) {
+  return load_run(source_file("tests/data/gate/" + name + ".json.gz"));
+}
+
+TEST(ErrorRates, TwoPercentMoreCyclesAreFoundInTheWholeSuite) {
+  const Comparison comparison =
+      compare_runs(kept_report("suite"), kept_report("suite_more_cycles"), {.ignored_params = {"cycles"}});
+  EXPECT_TRUE(row_of(comparison, metric::kKernel, "busy_wait/n:50000/threads:256/cycles:10200000").fails);
+  for (const ComparisonRow& row : comparison.rows)
+    EXPECT_TRUE(!row.fails || row.name.starts_with("busy_wait")) << row.name;
+}
+
+TEST(ErrorRates, PlantedChangesAreCaughtAndNamed) {
+  const Comparison comparison = compare_runs(kept_report("base"), kept_report("planted"));
+  const std::vector<std::array<const char*, 3>> planted{
+      {"made_pageable/bytes:200000", metric::kTransferCost, "the 200 kB buffer is now pageable"},
+      {"made_pageable/bytes:67108864", metric::kUpload, "the 64 MiB buffer is now pageable"},
+      {"extra_copy", metric::kUpload, "2 -> 3 copies"},
+      {"smaller_grid", metric::kKernel, "grid 1024 -> 512"},
+      {"contended_upload", metric::kUpload, ""}};
+  for (const auto& [name, time, reason] : planted) {
+    const ComparisonRow& row = row_of(comparison, time, name);
+    EXPECT_TRUE(row.fails) << name;
+    EXPECT_EQ(row.cause, Cause::program) << name;
+    EXPECT_EQ(row.changes.empty() ? "" : row.changes.front().text, reason);
+  }
+  for (const ComparisonRow& row : comparison.rows) EXPECT_FALSE(row.fails && row.name.starts_with("untouched"));
+}
+
+TEST(ErrorRates, MemoryTrafficOfOtherProcessesIsNotBlamedOnTheProgram) {
+  const Comparison comparison = compare_runs(kept_report("base"), kept_report("loaded"));
+  EXPECT_GT(comparison.count(Verdict::slower), 0);
+  EXPECT_EQ(comparison.exit_code(), kExitOk);
 }
 
 }  // namespace
