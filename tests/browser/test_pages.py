@@ -5,7 +5,7 @@ from pathlib import Path
 
 import made_up
 from playwright.sync_api import Page, expect
-from support import SOURCE, OpenPage, Timeline, column, fact, gpuwork, result_of
+from support import EXAMPLES, SOURCE, OpenPage, Timeline, column, fact, gpuwork, result_of
 
 # Some ranges of a program recorded on an H100.
 RECORDED = SOURCE / "tests" / "data" / "h100_copies.json.gz"
@@ -54,6 +54,38 @@ def test_finding_leads_to_its_place(open_page: OpenPage) -> None:
     expect(fact(timeline.inspector, "Start")).to_have_text(f"{finding['start_ns'] / 1e6:.6f} ms")
     expect(fact(timeline.inspector, "Range")).to_have_text(finding["range"])
     expect(timeline.canvas).to_be_focused()
+
+
+def test_real_benchmarks(open_page: OpenPage) -> None:
+    run = EXAMPLES / "h100_a.json"
+    page, summary = open_page("export", run), result_of("show", run)
+    assert section_titles(page)[:6] == ["Verdict", "Benchmarks", "Bandwidth", "Roofline", "Samples", "Timeline"]
+    on_roofline = sum(bool(kernel["flops_per_byte"]) for kernel in summary["qualification"]["roofline"])
+    expect(page.locator("#roofline .point")).to_have_count(on_roofline)
+
+    page.locator("#benchmarks td button", has_text="busy_wait").first.click()
+    timeline = Timeline(page)
+    expect(timeline.selected).to_contain_text("busy_wait")
+    stream = timeline.node.locator(".lane", has_text="Stream")
+    expect(stream).to_have_count(1)
+    page.mouse.click(*timeline.point(stream.inner_text(), 0.5))
+    expect(timeline.selected).to_contain_text("BusyWait")
+
+
+def test_real_comparison(open_page: OpenPage) -> None:
+    sides = [EXAMPLES / "h100_a.json", EXAMPLES / "h100_b.json"]
+    page, rows = open_page("compare", *sides), result_of("compare", *sides)["rows"]
+    page.get_by_label("Metric").select_option("upload")
+    page.locator("#times").get_by_text("Show all").click()
+    assert page.locator("#times tbody svg").count() == sum(row["metric"] == "upload_ns" for row in rows)
+    page.locator("#times td button").first.click()
+    base, new = Timeline(page, 0), Timeline(page, 1)
+    before = new.span_ns()
+    base.press("w")
+    assert new.span_ns() < before
+    new.field.fill("HtoD")
+    new.field.press("Enter")
+    expect(new.selected).to_have_text("copy HtoD")
 
 
 def test_window_cuts_an_export() -> None:

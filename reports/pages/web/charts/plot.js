@@ -80,9 +80,15 @@ export function plot({ title, x, y, series, guides = [], width = WIDTH, height =
   /** @param {[number, number][]} corners */
   const path = (corners) => d3.line()(corners.map(([a, b]) => [x.scale(a), y.scale(b)]));
 
+  // Some lines are dotted, so that two which coincide both show.
   const lines = series.map(
     ({ points, joined }, i) =>
-      joined && svg("path", { class: "series", stroke: colourOf(i), d: path(points.map((p) => [p.x, p.y])) }),
+      joined &&
+      svg("path", {
+        class: i % 3 === 2 ? "series dotted" : "series",
+        stroke: colourOf(i),
+        d: path(points.map((p) => [p.x, p.y])),
+      }),
   );
   const dashes = guides.flatMap(({ corners, label, alarm }) => {
     const [endX, endY] = corners[corners.length - 1];

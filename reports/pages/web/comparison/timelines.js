@@ -43,7 +43,10 @@ export class PairedTimelines {
         slices.map((slice) => (slice ? stretchOf(slice) : null)),
         table === "ranges" ? 0.8 : 0.3,
       );
-      for (const [i, slice] of slices.entries()) this.sides[i]?.timeline.select(slice ?? null);
+      for (const [i, slice] of slices.entries()) {
+        this.sides[i]?.timeline.select(slice ?? null);
+        this.sides[i]?.timeline.scrollToSelection();
+      }
       this.sides.find(Boolean)?.timeline.enter();
     };
   }

@@ -16,6 +16,8 @@ const TRACK_HEIGHT = 19;
 const GAUGE_HEIGHT = 24;
 /** How many levels of ranges a lane shows until it is opened. */
 const FOLDED_TRACKS = 3;
+/** A GPU with more streams, as benchmarks make, lists only those that have work in view. */
+const MOST_STREAMS = 12;
 
 export class Layout {
   /** @type {Row[]} */
@@ -26,6 +28,8 @@ export class Layout {
   #rowOf = new Map();
   /** @type {Map<Lane | Group, HTMLElement>} */
   #toggles = new Map();
+  /** @type {Set<Lane>} */
+  #unlisted = new Set();
 
   /**
    * @param {Group[]} groups
@@ -35,11 +39,22 @@ export class Layout {
   constructor(groups, room, onChange) {
     this.groups = groups;
     this.onChange = onChange;
+    this.crowdedLanes = groups.flatMap(({ isDevice, lanes }) => (isDevice && lanes.length > MOST_STREAMS ? lanes : []));
     this.#arrange();
     // The GPUs' work is what has to be in sight at first.
     const lastGpu = groups.filter((group) => group.isDevice).at(-1);
-    if (!lastGpu || (this.#rowOf.get(lastGpu)?.top ?? 0) + HEADING_HEIGHT + 2 * TRACK_HEIGHT <= room) return;
+    if (!lastGpu || this.headingOf(lastGpu).top + HEADING_HEIGHT + 2 * TRACK_HEIGHT <= room) return;
     for (const group of groups) group.open = group.isDevice;
+    this.#arrange();
+  }
+
+  /** @param {Stretch} view */
+  follow({ start, end }) {
+    const idle = this.crowdedLanes.filter(
+      ({ tracks }) => !tracks.some((track) => track.nearest((start + end) / 2, (end - start) / 2)),
+    );
+    if (idle.length === this.#unlisted.size && idle.every((lane) => this.#unlisted.has(lane))) return;
+    this.#unlisted = new Set(idle);
     this.#arrange();
   }
 
@@ -53,7 +68,12 @@ export class Layout {
    * @param {Track} track
    */
   rowOf(track) {
-    return /** @type {Row} */ (this.#rowOf.get(track) ?? this.#rowOf.get(track.lane.group));
+    return this.#rowOf.get(track) ?? this.headingOf(track.lane.group);
+  }
+
+  /** @param {Group} group */
+  headingOf(group) {
+    return /** @type {Row} */ (this.#rowOf.get(group));
   }
 
   /** @param {Track} track */
@@ -105,6 +125,7 @@ export class Layout {
       labels.push(this.#toggle(group, label(group.name, HEADING_HEIGHT, "group")));
       if (!group.open) continue;
       for (const lane of group.lanes) {
+        if (this.#unlisted.has(lane)) continue;
         const tracks = lane.open ? lane.tracks : lane.tracks.slice(0, FOLDED_TRACKS);
         for (const track of tracks) this.#add({ height: TRACK_HEIGHT, group, track }, track);
         const attributes = label(lane.name, tracks.length * TRACK_HEIGHT, "lane");

@@ -51,6 +51,7 @@ export class Places {
     return () => {
       const slice = this.mark(table, name);
       if (slice) this.timeline.show(stretchOf(slice), table === "ranges" ? 0.8 : 0.15);
+      this.timeline.scrollToSelection();
       this.timeline.enter();
     };
   }
@@ -65,7 +66,6 @@ export class Places {
     const slice = this.typical(table, name);
     timeline.toolbar.searchFor(slice && table === "operations" ? `"${name}"` : "");
     timeline.select(slice);
-    if (slice) timeline.scrollTo(slice.track);
     return slice;
   }
 

@@ -44,7 +44,9 @@ export class Timeline {
     this.viewport = viewport;
     this.search = new Search(model);
     const fit = () => {
-      this.canvas.style.height = `${Math.min(this.layout.height, maxHeight)}px`;
+      // Where lanes come and go with the view, the page below must not jump.
+      const height = this.layout.crowdedLanes.length > 0 ? maxHeight : Math.min(this.layout.height, maxHeight);
+      this.canvas.style.height = `${height}px`;
       this.redraw();
     };
     this.layout = new Layout(model.groups, maxHeight, fit);
@@ -57,7 +59,10 @@ export class Timeline {
 
     followPointer(this);
     followKeys(this);
-    viewport.addEventListener("change", () => this.redraw());
+    viewport.addEventListener("change", () => {
+      this.layout.follow(this.view);
+      this.redraw();
+    });
     this.scroller.addEventListener("scroll", () => this.redraw(), { passive: true });
     new ResizeObserver(() => this.redraw()).observe(this.canvas);
     document.addEventListener("themechange", () => {
@@ -115,7 +120,6 @@ export class Timeline {
    */
   reveal(slice, mayZoom = true) {
     this.select(slice);
-    this.scrollTo(slice.track);
     const { start, end } = stretchOf(slice);
     const { span } = this.viewport;
     const share = (end - start) / span;
@@ -124,6 +128,7 @@ export class Timeline {
       const middle = start + Math.min(end - start, span / 2) / 2;
       this.show({ start: middle - span / 2, end: middle + span / 2 }, 1);
     }
+    this.scrollTo(slice.track);
   }
 
   /** @param {import("page/timeline/track.js").Track} track */
@@ -134,6 +139,16 @@ export class Timeline {
     if (top < scrollTop + RULER_HEIGHT || top + height > scrollTop + clientHeight) {
       this.scroller.scrollTop = top - 0.6 * clientHeight;
     }
+  }
+
+  /** After a jump. A process's heading goes to the top, to leave room for the GPU below it. */
+  scrollToSelection() {
+    if (!this.selected) return;
+    const { track } = this.selected;
+    this.layout.unfold(track);
+    const { group } = track.lane;
+    if (!group.isDevice) this.scroller.scrollTop = this.layout.headingOf(group).top - RULER_HEIGHT;
+    this.scrollTo(track);
   }
 
   zoomToSelection() {
