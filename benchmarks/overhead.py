@@ -25,7 +25,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
-from scipy.stats import t as student  # type: ignore[import-untyped,unused-ignore]
+from scipy.stats import t as student
 
 SOCKET = "{socket}"
 
@@ -69,7 +69,8 @@ def paired_ratio(times: list[float], reference: list[float]) -> str:
 def contenders_of(options: argparse.Namespace, folder: Path) -> list[Contender]:
     command, rounds, slow = options.command, options.rounds, options.slow_rounds or options.rounds
     if options.resident:
-        command = [sys.executable, str(Path(__file__).parent / "programs/on_request.py"), SOCKET, options.resident, *command]
+        server = str(Path(__file__).parent / "programs/on_request.py")
+        command = [sys.executable, server, SOCKET, options.resident, *command]
     record = ["gpuwork", "record", "-q", "-o", str(folder / "run.json"), *options.record_flag, "--"]
     contenders = [
         Contender("untraced", command, options.untraced_rounds or rounds),
@@ -87,7 +88,7 @@ def start_residents(contenders: list[Contender], folder: Path) -> list[subproces
     listeners, processes = [], []
     for each in contenders:
         address = str(folder / f"{each.name}.socket")
-        listeners.append(socket.create_server(address, family=socket.AF_UNIX))  # type: ignore[arg-type]
+        listeners.append(socket.create_server(address, family=socket.AF_UNIX))
         command = [address if word == SOCKET else word for word in each.command]
         processes.append(subprocess.Popen(command, env=os.environ | each.environment, stdout=subprocess.DEVNULL))
     for each, listener in zip(contenders, listeners, strict=True):

@@ -78,15 +78,15 @@ class BenchRun {
   /// Returns whether the last worker ended inside a row.
   bool blame_running_row(const ChildEnd& end) {
     if (end.status == 0) return false;
+    std::string row;
     for (const std::filesystem::path& file : journal_files(journal_.path())) {
-      if (std::binary_search(files_before_.begin(), files_before_.end(), file)) continue;
-      const std::string row = row_running_at_end(file);
-      if (row.empty() || !fatal_rows_.insert(row).second) continue;
-      const std::string why = end.signal == SIGALRM ? "it ran past --timeout" : "its process " + describe_end(end);
-      journal_.add({.benchmarks = {{.name = row, .error = why}}});
-      return true;
+      const bool is_new = !std::binary_search(files_before_.begin(), files_before_.end(), file);
+      if (is_new && row.empty()) row = row_running_at_end(file);
     }
-    return false;
+    if (row.empty() || !fatal_rows_.insert(row).second) return false;
+    const std::string why = end.signal == SIGALRM ? "it ran past --timeout" : "its process " + describe_end(end);
+    journal_.add({.benchmarks = {{.name = row, .error = why}}});
+    return true;
   }
 
   std::set<std::string> rows_settled_in(Index sample) {

@@ -1,4 +1,4 @@
-"""Keeps a Python benchmark alive, and times more of its steps on request: on_request.py SOCKET FUNCTION SCRIPT [ARG...].
+"""Keeps a Python benchmark alive and times its steps on request: on_request.py SOCKET FUNCTION SCRIPT [ARG...].
 
 SCRIPT runs unmodified until it prints its result, inside whatever tracer it has started. From then on each number that
 arrives on SOCKET is answered with SCRIPT's FUNCTION(number), the seconds of one step.

@@ -6,7 +6,7 @@
 namespace gpuwork {
 
 std::vector<PhaseMark> PhaseLog::end_iteration() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   in_iteration_ = false;
   std::stable_sort(inside_.begin(), inside_.end(),
                    [](const PhaseMark& a, const PhaseMark& b) { return a.unix_ns.start < b.unix_ns.start; });
@@ -16,7 +16,7 @@ std::vector<PhaseMark> PhaseLog::end_iteration() {
 }
 
 std::vector<Phase> PhaseLog::take_outside() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::vector<Phase> phases;
   std::map<std::string, std::vector<double>> times;
   for (const PhaseMark& mark : std::exchange(outside_, {})) {

@@ -10,12 +10,12 @@ namespace gpuwork {
 class PhaseLog {
  public:
   void add(PhaseMark mark) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     (in_iteration_ ? inside_ : outside_).push_back(std::move(mark));
   }
 
   void begin_iteration() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     in_iteration_ = true;
   }
 

@@ -21,7 +21,7 @@ Background::Background(std::function<std::chrono::nanoseconds(bool)> task) : tas
 
 Background::~Background() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     quitting_ = true;
   }
   changed_.notify_all();

@@ -74,7 +74,7 @@ bool Capture::serve_nvtx(const void* (*get_export_table)(std::uint32_t)) noexcep
 bool Capture::lead() noexcept {
   if (!setup_.settings.benchmarks_lead) return false;
   guarded([&] {
-    const std::lock_guard lock(window_mutex_);
+    const std::scoped_lock lock(window_mutex_);
     led_ = true;
     router_.leave_timeline_to_benchmarks();
     ranges_.set_writing(false);
@@ -99,7 +99,7 @@ void Capture::end_trace() noexcept {
   if (!attached_) return;
   guarded([&] {
     if (led_) tracer_->set_tracing(std::nullopt);
-    const std::lock_guard lock(tick_mutex_);
+    const std::scoped_lock lock(tick_mutex_);
     tracer_->flush_all();
   });
   router_.set_tap(nullptr);
@@ -125,12 +125,12 @@ void Capture::end_range(std::int64_t id) {
 }
 
 const std::string* Capture::lasting_text(std::string text) {
-  const std::lock_guard lock(texts_mutex_);
+  const std::scoped_lock lock(texts_mutex_);
   return &*lasting_texts_.insert(std::move(text)).first;
 }
 
 void Capture::update_window(bool inside_cuda_init) {
-  const std::lock_guard lock(window_mutex_);
+  const std::scoped_lock lock(window_mutex_);
   if (led_ || finishing_) return;
   const journal::CaptureSettings& settings = setup_.settings;
   const bool open = clock_window(settings, journal::now().unix_ns).open &&
@@ -152,7 +152,7 @@ std::chrono::nanoseconds Capture::background_turn(bool waited_for) {
   }
   if (setup_.settings.opens_unix_ns != 0) update_window();
   if (attached_ && !led_) {
-    const std::lock_guard lock(tick_mutex_);
+    const std::scoped_lock lock(tick_mutex_);
     tracer_->tick();
   }
   watch_clock();
@@ -178,7 +178,7 @@ void Capture::watch_clock() {
 }
 
 void Capture::write_facts() {
-  const std::lock_guard lock(facts_mutex_);
+  const std::scoped_lock lock(facts_mutex_);
   facts_.write_library_versions();
   facts_.write_threads();
 }

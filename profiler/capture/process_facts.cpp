@@ -96,13 +96,13 @@ void ProcessFacts::write_thread(std::int64_t id) {
   if (clock_gettime(cpu_clock_of(id), &cpu) != 0) return;
   std::string name;
   std::getline(std::ifstream("/proc/self/task/" + std::to_string(id) + "/comm"), name);
-  const std::lock_guard lock(names_mutex_);
+  const std::scoped_lock lock(names_mutex_);
   if (const auto named = thread_names_.find(id); named != thread_names_.end()) name = named->second;
   sink_.write(journal::ThreadState{id, {name}, cpu.tv_sec * 1'000'000'000 + cpu.tv_nsec});
 }
 
 void ProcessFacts::name_thread(std::int64_t id, std::string name) {
-  const std::lock_guard lock(names_mutex_);
+  const std::scoped_lock lock(names_mutex_);
   thread_names_[id] = std::move(name);
 }
 

@@ -7,7 +7,7 @@ namespace gpuwork::capture {
 OpenRanges::Started OpenRanges::start(std::string_view name, std::string_view domain, RangeScope scope,
                                       std::int64_t thread) {
   Open range{{.time = journal::now(), .thread = thread, .scope = scope}, std::string(name), std::string(domain)};
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (open_.size() >= kLimit && scope != RangeScope::instant) {
     sink_.write(journal::Loss{{loss::kDroppedRanges}});
     return {};
@@ -22,7 +22,7 @@ OpenRanges::Started OpenRanges::start(std::string_view name, std::string_view do
 
 bool OpenRanges::end(std::int64_t id) {
   const journal::Time time = journal::now();
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto range = open_.extract(id);
   if (!range) return false;
   if (range.mapped().written) sink_.write(journal::RangeEnd{time, id});
@@ -31,7 +31,7 @@ bool OpenRanges::end(std::int64_t id) {
 }
 
 void OpenRanges::set_writing(bool writing) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   writing_ = writing;
   if (!writing) return;
   for (auto& [id, range] : open_) {
@@ -40,7 +40,7 @@ void OpenRanges::set_writing(bool writing) {
 }
 
 bool OpenRanges::trigger_is_open() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return open_triggers_ > 0;
 }
 

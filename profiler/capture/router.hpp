@@ -34,7 +34,7 @@ class Router final : public journal::Sink {
       journal_.write(record);
     }
     if (tap_ == nullptr) return;
-    const std::lock_guard lock(tap_mutex_);
+    const std::scoped_lock lock(tap_mutex_);
     if (journal::Sink* tap = tap_) tap->write(record);
   }
 
@@ -42,7 +42,7 @@ class Router final : public journal::Sink {
 
   /// When it returns, no thread is in the earlier tap. A tap gets one record at a time.
   void set_tap(journal::Sink* tap) {
-    const std::lock_guard lock(tap_mutex_);
+    const std::scoped_lock lock(tap_mutex_);
     tap_ = tap;
   }
 

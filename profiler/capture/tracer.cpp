@@ -73,7 +73,7 @@ void Tracer::subscribe() {
 }
 
 void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init) {
-  const std::lock_guard lock(switch_mutex_);
+  const std::scoped_lock lock(switch_mutex_);
   if (out_of_service_ || kernels == tracing_) return;
   const auto switch_work = [&](KernelTracing kind, bool on) {
     switch_kind(kernel_kind(kind), on);
@@ -135,7 +135,7 @@ void Tracer::switch_migrations() {
 
 // The counters can be set up only after cuInit, and most programs never need them.
 void Tracer::want_migrations() {
-  const std::lock_guard lock(switch_mutex_);
+  const std::scoped_lock lock(switch_mutex_);
   if (std::exchange(migrations_wanted_, true)) return;
   const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
     return CUpti_ActivityUnifiedMemoryCounterConfig{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,

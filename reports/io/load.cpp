@@ -68,7 +68,11 @@ const FileFormat& recognise_format(InputFile& input) {
 }
 
 Run read_one_file(const fs::path& path) {
-  if (path != "-" && is_journal(path)) return read_journal(path);
+  if (path != "-" && is_journal(path)) {
+    Run run = read_journal(path);
+    check_run(run, path.native());
+    return run;
+  }
   InputFile input(path);
   Run run = recognise_format(input).read(input);
   if (run.samples.empty()) run.samples.emplace_back();

@@ -30,9 +30,8 @@ class Encoder {
   void put(Correlation correlation);
   void put(Text text);
   template <class Enum>
-  std::enable_if_t<std::is_enum_v<Enum>> put(Enum value) {
-    put(static_cast<std::int64_t>(value));
-  }
+  requires std::is_enum_v<Enum>
+  void put(Enum value) { put(static_cast<std::int64_t>(value)); }
   void seal();
 
   std::string sealed_, open_;

@@ -14,7 +14,7 @@ void add_series(Metrics& metrics, const Metrics& more) {
   for (const auto& [name, series] : more) {
     std::vector<double> values = metrics[name].values;
     values.insert(values.end(), series.values.begin(), series.values.end());
-    metrics[name] = values.empty() ? series : make_series(std::move(values));
+    metrics[name] = values.empty() ? series : make_series(values);
   }
 }
 

@@ -16,7 +16,7 @@ Writer::Writer(const std::string& folder, const std::string& stem, std::size_t l
       path_(folder + "/" + stem + "-" + std::to_string(created_.unix_ns) + std::string(kFileSuffix)) {}
 
 void Writer::write(const Record& record) {
-  const std::lock_guard lock(encoder_mutex_);
+  const std::scoped_lock lock(encoder_mutex_);
   if (ended_) return;
   ended_ = std::holds_alternative<End>(record);
   if (encoder_.pending_bytes() >= limit_bytes_ && !ended_) {
@@ -27,7 +27,7 @@ void Writer::write(const Record& record) {
 }
 
 int Writer::flush() {
-  const std::lock_guard file_lock(file_mutex_);
+  const std::scoped_lock file_lock(file_mutex_);
   std::unique_lock lock(encoder_mutex_);
   if (dropped_ > 0) encoder_.add(Loss{{loss::kDroppedByWriter}, std::exchange(dropped_, 0)});
   const std::string blocks = encoder_.take_blocks();

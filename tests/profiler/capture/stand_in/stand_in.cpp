@@ -67,7 +67,7 @@ void append_device() {
 }
 
 CUptiResult switch_member(std::set<int> State::*set, unsigned member, bool on) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   if (on) {
     (state.*set).insert(static_cast<int>(member));
   } else {
@@ -89,13 +89,13 @@ void reset() { state = {}; }
 void create_context() {
   const CUpti_ResourceData resource{};
   state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   state.intercepts_early = !state.runtime_calls.empty();
   append_device();
 }
 
 void launch(const char* name, bool finished) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   const std::uint64_t time = now_ns();
   const std::uint32_t id = ++state.correlation;
   if (is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL)) {
@@ -114,21 +114,21 @@ void launch(const char* name, bool finished) {
 }
 
 void finish_kernels() {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   for (Buffer& buffer : state.buffers) {
     for (KernelRecord* kernel : std::exchange(buffer.unfinished, {})) kernel->end = now_ns() + 30;
   }
 }
 
 void hold_buffers(bool held) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   state.held = held;
 }
 
 void subscribe_another_tool() { state.occupied = true; }
 
 void take_over_buffers() {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   state.taken = true;
 }
 
@@ -149,14 +149,14 @@ void call_driver(CUpti_CallbackId id, const void* arguments) {
 }
 
 bool slows_launches() {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   return !state.runtime_calls.empty() || std::any_of(state.kinds.begin(), state.kinds.end(), [](int kind) {
     return kind != CUPTI_ACTIVITY_KIND_DEVICE && kind != CUPTI_ACTIVITY_KIND_MEMORY2;
   });
 }
 
 bool is_enabled(CUpti_ActivityKind kind) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   return state.kinds.contains(kind);
 }
 
@@ -165,7 +165,7 @@ bool is_enabled(CUpti_ActivityKind kind) {
 extern "C" {
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   std::erase_if(state.buffers, [&](const Buffer& buffer) {
     if (flags == 0 && (state.held || !buffer.unfinished.empty())) return false;
     if (!state.taken) state.complete(nullptr, 0, buffer.bytes, buffer.size, buffer.used);
@@ -187,13 +187,13 @@ CUptiResult cuptiEnableCallback(std::uint32_t on, CUpti_SubscriberHandle, CUpti_
 }
 
 CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   append_device();
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::size_t* dropped) {
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   *dropped = std::exchange(state.dropped, 0);
   return CUPTI_SUCCESS;
 }
