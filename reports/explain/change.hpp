@@ -1,8 +1,8 @@
 // What a rule sees of a run, and the one change that it makes to the run's dependencies.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "reports/explain/dependencies.hpp"
@@ -36,7 +36,8 @@ struct Scene {
 /// Most rules change nothing in most runs, so the dependencies are copied only on the first edit.
 class Change {
  public:
-  explicit Change(const Dependencies& original) : original_(original) {}
+  /// The copy goes into `scratch`, so that one rule after another uses the same memory.
+  Change(const Dependencies& original, Dependencies& scratch) : original_(original), copy_(scratch) {}
 
   OperationNode& operation(Index node) { return edited().operations[node]; }
   CallNode& call(Index node) { return edited().calls[node]; }
@@ -51,16 +52,20 @@ class Change {
   void return_promptly(Index node);
 
   /// Null if nothing was changed.
-  [[nodiscard]] const Dependencies* result() const { return copy_ ? &*copy_ : nullptr; }
+  [[nodiscard]] const Dependencies* result() const { return copied_ ? &copy_ : nullptr; }
 
   std::vector<Index> subjects;  ///< The operations that the finding is about.
   std::string evidence, advice;
 
  private:
-  Dependencies& edited() { return copy_ ? *copy_ : copy_.emplace(original_); }
+  Dependencies& edited() {
+    if (!std::exchange(copied_, true)) copy_ = original_;
+    return copy_;
+  }
 
   const Dependencies& original_;
-  std::optional<Dependencies> copy_;
+  Dependencies& copy_;
+  bool copied_ = false;
 };
 
 /// Operations' number, size and time, as evidence gives them.

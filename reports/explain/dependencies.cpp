@@ -95,6 +95,7 @@ class DependencyFinder {
 
   void add_calls() {
     std::vector<std::pair<Index, Index>> launches;
+    launches.reserve(rows_.size());
     std::vector<bool> takes_part;
     for (Index node = 0; node < std::ssize(rows_); ++node) {
       const Index call = timeline_.operations.call[rows_[node]];

@@ -34,7 +34,7 @@ StepMarks mark_steps(const Dependencies& graph, std::span<const Step> steps) {
 }
 
 void locate_finding(const Scene& scene, std::vector<Index>& subjects, Finding& finding) {
-  std::sort(subjects.begin(), subjects.end());
+  if (!std::is_sorted(subjects.begin(), subjects.end())) std::sort(subjects.begin(), subjects.end());
   subjects.erase(std::unique(subjects.begin(), subjects.end()), subjects.end());
   const Index longest = *std::max_element(subjects.begin(), subjects.end(), [&](Index a, Index b) {
     return scene.time(a).length() < scene.time(b).length();
@@ -58,8 +58,9 @@ bool reaches_floor(Ns saving, Ns whole) {
 void add_findings(const Scene& scene, const FindingContext& context, RunExplanation& explanation) {
   const Schedule before = replay(scene.graph);
   const StepMarks marks = mark_steps(scene.graph, context.steps);
+  Dependencies scratch;
   for (const Rule& rule : kRules) {
-    Change change(scene.graph);
+    Change change(scene.graph, scratch);
     rule.propose(scene, change);
     if (change.result() == nullptr || change.subjects.empty()) continue;
     const Schedule after = replay(*change.result());

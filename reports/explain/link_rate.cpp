@@ -58,6 +58,9 @@ PinnedRates::PinnedRates(const Run& run, std::span<const Index> operations, cons
         rate = {median_of(found->second), "as the pinned copies of this run"};
       } else if (control != controls.end() && control->second > 0) {
         rate = {rate_of_copy(kControlCopyBytes, control->second), "as measured beside this run"};
+      } else if (const auto back = seen.find({device, direction == CopyKind::HtoD ? CopyKind::DtoH : CopyKind::HtoD});
+                 back != seen.end()) {
+        rate = {median_of(back->second), "as this run's pinned copies the other way"};
       } else {
         rate = expected_link_rate(run.devices[device]).value_or(usual_link_rate(run.devices[device]));
       }

@@ -12,11 +12,12 @@ class Replayer {
  public:
   explicit Replayer(const Dependencies& graph)
       : graph_(graph), collective_starts_(graph.last_of_collective.size(), std::numeric_limits<Ns>::min()) {
-    starts_.reserve(graph.operations.size());
+    ends_.reserve(graph.operations.size());
     call_starts_.reserve(graph.calls.size());
   }
 
   Schedule run() {
+    Interval time;
     for (const OperationNode& operation : graph_.operations) {
       place_calls_through(operation.call);
       const Ns called = operation.call == kNone ? 0 : call_starts_[operation.call];
@@ -24,35 +25,31 @@ class Replayer {
       if (operation.collective != kNone) {
         collective_starts_[operation.collective] = std::max(collective_starts_[operation.collective], start);
       }
-      starts_.push_back(start);
+      if (ends_.empty()) time = {start, start};
+      ends_.push_back(start + operation.duration);
     }
     place_calls_through(static_cast<Index>(graph_.calls.size()) - 1);
 
-    Schedule schedule{.time = {starts_.front(), starts_.front()}};
-    if (!call_starts_.empty()) schedule.time.start = std::min(schedule.time.start, call_starts_.front());
-    schedule.ends.reserve(starts_.size());
-    for (Index node = 0; node < std::ssize(starts_); ++node) {
-      schedule.time.end = std::max(schedule.time.end, schedule.ends.emplace_back(end(node)));
+    if (!call_starts_.empty()) time.start = std::min(time.start, call_starts_.front());
+    for (Index node = 0; node < std::ssize(ends_); ++node) {
+      ends_[node] = end(node);
+      time.end = std::max(time.end, ends_[node]);
     }
-    for (Index call = 0; call < std::ssize(call_starts_); ++call) {
-      const CallNode& node = graph_.calls[call];
-      if (is_copy_call(node.kind) && node.operation != kNone)
-        schedule.time.end = std::max(schedule.time.end, call_end(call));
-    }
-    return schedule;
+    for (const Index call : copy_calls_) time.end = std::max(time.end, call_end(call));
+    return {std::move(ends_), time};
   }
 
  private:
+  /// A collective's kernel ends later with each one that joins it.
   [[nodiscard]] Ns end(Index node) const {
-    const OperationNode& operation = graph_.operations[node];
-    return (operation.collective == kNone ? starts_[node] : collective_starts_[operation.collective]) +
-           operation.duration;
+    if (collective_starts_.empty() || graph_.operations[node].collective == kNone) return ends_[node];
+    return collective_starts_[graph_.operations[node].collective] + graph_.operations[node].duration;
   }
 
   /// Where the clocks disagree, a link may point at what has not been placed yet. It is left out.
   [[nodiscard]] Ns after(std::span<const Link> links, Ns time) const {
     for (const Link& link : links) {
-      if (link.node != kNone && link.node < std::ssize(starts_)) time = std::max(time, end(link.node) + link.lag);
+      if (link.node != kNone && link.node < std::ssize(ends_)) time = std::max(time, end(link.node) + link.lag);
     }
     return time;
   }
@@ -64,12 +61,15 @@ class Replayer {
   void place_calls_through(Index last) {
     while (std::ssize(call_starts_) <= last) {
       const CallNode& call = graph_.calls[call_starts_.size()];
+      if (is_copy_call(call.kind) && call.operation != kNone)
+        copy_calls_.push_back(static_cast<Index>(call_starts_.size()));
       call_starts_.push_back((call.previous == kNone ? 0 : call_end(call.previous)) + call.pause);
     }
   }
 
   const Dependencies& graph_;
-  std::vector<Ns> starts_, call_starts_, collective_starts_;
+  std::vector<Ns> ends_, call_starts_, collective_starts_;
+  std::vector<Index> copy_calls_;
 };
 
 }  // namespace

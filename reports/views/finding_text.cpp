@@ -19,6 +19,12 @@ constexpr std::size_t kRangeNameWidth = 60;
 
 std::string ns_text(Ns ns) { return format_duration(static_cast<double>(ns)); }
 
+std::int64_t to_two_digits(std::int64_t value) {
+  std::int64_t unit = 1;
+  while (value / unit >= 100) unit *= 10;
+  return (value + unit / 2) / unit * unit;
+}
+
 std::string benchmark_limits(const RunExplanation& explanation) {
   TimesBy<Limiter> counts;
   for (const auto& [name, benchmark] : explanation.benchmarks) {
@@ -94,7 +100,8 @@ std::string describe_crossover(const SizeSweep& sweep, const Crossover& crossove
       fmt::format("{} = {} to {}", sweep.parameter, format_count(sweep.smallest), format_count(sweep.largest));
   if (crossover.size) {
     return fmt::format("{}: {} overtakes {} at about {} = {}{}.", sweep.name, subject, rival, sweep.parameter,
-                       format_count(*crossover.size), crossover.extrapolated ? ", beyond the measured sizes" : "");
+                       format_count(to_two_digits(*crossover.size)),
+                       crossover.extrapolated ? ", beyond the measured sizes" : "");
   }
   return fmt::format(
       fmt::runtime(crossover.outcome == "always" ? "{}: {} beats {} at every size, {}."

@@ -80,6 +80,16 @@ TEST(Findings, OverlappingRounds) {
   });
 }
 
+TEST(Findings, CopiesWithoutATracedLaunchStillShareTheLink) {
+  ToyProgram toy;
+  for (int i = 0; i < 10; ++i) {
+    toy.copy(HtoD, kPinned, 10 * kMB);
+    toy.kernel("work", 40 * kUs);
+  }
+  std::fill_n(toy.raw.timeline.operations.call.begin(), 10, kNone);
+  EXPECT_NEAR(saving_of(toy.explain().findings, "copy_overlap"), 9 * 41 * kUs, 10 * kUs);
+}
+
 TEST(Findings, OverlappingOneCopyInPieces) {
   expect_prediction("copy_overlap", [](ToyProgram& toy, bool after) {
     const int pieces = after ? 8 : 1;
