@@ -95,7 +95,8 @@ std::vector<RangeEdge> range_edges(const Timeline& timeline, std::vector<RangeSu
     count(row, owner, unite(std::move(either)), true);
     count(row, owner, wider->second, false);
   }
-  std::ranges::sort(edges, {}, &RangeEdge::time);
+  // Each name's edges are in order already, which a merge sort makes use of.
+  std::ranges::stable_sort(edges, {}, &RangeEdge::time);
   return edges;
 }
 

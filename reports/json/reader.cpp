@@ -134,6 +134,15 @@ double JsonReader::number() {
 
 std::int64_t JsonReader::integer() {
   if (type() != JsonType::number) expected("a whole number");
+  // Nearly all of a report is short runs of digits, which this takes in one pass.
+  char* after = next_;
+  std::uint64_t digits = 0;
+  for (; *after >= '0' && *after <= '9'; ++after) digits = digits * 10 + static_cast<unsigned>(*after - '0');
+  if (after - next_ <= 18 && after != end_ && !kInBareWord[static_cast<unsigned char>(*after)]) {
+    next_ = after;
+    unread_ = false;
+    return static_cast<std::int64_t>(digits);
+  }
   const std::string_view word = bare_word();
   if (const auto exact = whole_word_as<std::int64_t>(word)) return *exact;
   const auto value = whole_word_as<double>(word);
@@ -146,6 +155,10 @@ std::int64_t JsonReader::integer() {
 std::string_view JsonReader::number_text() {
   if (type() != JsonType::number) expected("a number");
   const std::string_view word = bare_word();
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const char* end = word.data() + word.size();
+  const char* rest = std::find_if_not(word.data(), end, is_digit);
+  if (rest == end || (*rest == '.' && std::all_of(rest + 1, end, is_digit))) return word;
   double value = 0;
   if (std::from_chars(word.data(), word.data() + word.size(), value).ptr != word.data() + word.size()) {
     fail(fmt::format("'{:.40}' is not a number", word));
