@@ -83,7 +83,8 @@ def write_trace(path: Path, operations: int) -> None:
                 name = f"ProfilerStep#{number // LAUNCHES_A_STEP}"
                 file.write(event("user_annotation", name, now, LAUNCHES_A_STEP * pitch, '"External id": 0'))
             file.write(launch(number, now))
-        file.write(f'  {{"name": "Record Window End", "ph": "i", "s": "g", "pid": "", "tid": "", "ts": {first // 1000}}}]}}')
+        file.write(f'  {{"name": "Record Window End", "ph": "i", "s": "g", "pid": "", "tid": "", "ts": {first // 1000}')
+        file.write("}]}")
 
 
 def measure(label: str, rounds: int, *command: str | Path) -> Cost:
@@ -111,7 +112,7 @@ def run_all(gpuwork: str, hta_python: str | None, folder: Path) -> dict[str, boo
         reports.append(measure(f"show, report of {operations:,} operations", 5, gpuwork, "show", report))
     targets = {
         "a million operations in 2 s and 400 MB": reports[1].cpu_s <= 2 and reports[1].peak_mb <= 400,
-        "ten times the input in 12 times the time": all(big.cpu_s <= 12 * small.cpu_s for small, big in (traces, reports)),
+        "ten times the input in 12 times the time": all(b.cpu_s <= 12 * a.cpu_s for a, b in (traces, reports)),
         "1 GB of Kineto in under 1 GB": traces[1].peak_mb < 1000,
     }
     if hta_python:

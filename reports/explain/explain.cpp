@@ -91,7 +91,8 @@ void replay_benchmark(const Run& run, const IdleCauses& causes, const Benchmark&
   std::stable_sort(iterations.begin(), iterations.end(), [&](const TracedIteration& a, const TracedIteration& b) {
     return timeline.ranges.duration_ns[a.range] < timeline.ranges.duration_ns[b.range];
   });
-  std::span<const Index> rows = iterations[(iterations.size() - 1) / 2].operations;
+  const TracedIteration& median = iterations[(iterations.size() - 1) / 2];
+  std::span<const Index> rows = median.operations;
   rows = rows.first(std::min(rows.size(), kMostReplayedOperations));
   const Index sample = run.processes[timeline.stream_of(rows.front()).process].sample;
   Controls controls;
@@ -100,7 +101,7 @@ void replay_benchmark(const Run& run, const IdleCauses& causes, const Benchmark&
   }
   const Dependencies graph = find_dependencies(timeline, causes, rows, {});
   add_findings({.run = run, .graph = graph, .pinned = PinnedRates(run, rows, controls), .repeats = true},
-               {.benchmark = benchmark.name}, explanation);
+               {.benchmark = benchmark.name, .iteration_ns = timeline.ranges.duration_ns[median.range]}, explanation);
 }
 
 }  // namespace

@@ -58,6 +58,7 @@ bool reaches_floor(Ns saving, Ns whole) {
 void add_findings(const Scene& scene, const FindingContext& context, RunExplanation& explanation) {
   const Schedule before = replay(scene.graph);
   const StepMarks marks = mark_steps(scene.graph, context.steps);
+  const Ns whole = std::max(before.time.length(), context.iteration_ns);
   Dependencies scratch;
   for (const Rule& rule : kRules) {
     Change change(scene.graph, scratch);
@@ -71,13 +72,13 @@ void add_findings(const Scene& scene, const FindingContext& context, RunExplanat
                     .title = rule.title,
                     .evidence = std::move(change.evidence),
                     .advice = std::move(change.advice)};
-    bool enough = reaches_floor(finding.saving_ns, before.time.length() - context.one_off_ns);
+    bool enough = reaches_floor(finding.saving_ns, whole - context.one_off_ns);
     if (marks.steps > 0) {
       finding.saving_per_step_ns = std::max<Ns>(marks.per_step(before) - marks.per_step(after), 0);
       enough = enough || reaches_floor(*finding.saving_per_step_ns, marks.per_step(before));
     }
     if (!enough || finding.saving_ns < kLeastSavingNs) continue;
-    finding.share = static_cast<double>(finding.saving_ns) / static_cast<double>(before.time.length());
+    finding.share = static_cast<double>(finding.saving_ns) / static_cast<double>(whole);
     locate_finding(scene, change.subjects, finding);
     (rule.certainty == Certainty::hint ? explanation.hints : explanation.findings).push_back(std::move(finding));
   }

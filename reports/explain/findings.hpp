@@ -15,6 +15,7 @@ inline constexpr double kLeastSavingShare = 0.02;
 struct FindingContext {
   std::string benchmark;
   std::span<const Step> steps;  ///< Those of one process.
+  Ns iteration_ns = 0;          ///< A benchmark's, which may begin long before its first launch.
   Ns one_off_ns = 0;            ///< Loading and tracing, which the share leaves out.
 };
 
