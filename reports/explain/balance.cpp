@@ -79,6 +79,7 @@ void add_waiting(const Timeline& timeline, const Collective& collective, std::ma
 
 std::optional<std::size_t> late_device(const std::vector<DeviceLoad>& devices, Ns span) {
   std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(devices.size());
   for (std::size_t i = 0; i < devices.size(); ++i) order.emplace_back(static_cast<double>(devices[i].held_up_ns), i);
   std::sort(order.rbegin(), order.rend());
   const bool clear = order[0].first > std::max(kLateShare * static_cast<double>(span), kLateLead * order[1].first);

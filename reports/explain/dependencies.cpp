@@ -62,7 +62,9 @@ class DependencyFinder {
   [[nodiscard]] Index last_ended(Index process, Interval time, Index before) const {
     constexpr int kLookBack = 32;
     auto next = std::partition_point(by_end_.begin(), by_end_.end(), [&](Index node) { return end(node) <= time.end; });
-    for (int i = 0; i < kLookBack && next != by_end_.begin() && end(*--next) >= time.start; ++i) {
+    for (int i = 0; i < kLookBack && next != by_end_.begin(); ++i) {
+      --next;
+      if (end(*next) < time.start) break;
       if (*next < before && process_of(*next) == process) return *next;
     }
     return kNone;

@@ -68,6 +68,7 @@ std::vector<std::vector<Launch>> launches_by_process(const Run& run, std::vector
 std::vector<std::vector<Interval>> marked_times(const Run& run, std::string_view stem) {
   const Timeline& timeline = run.timeline;
   std::vector<bool> fits;
+  fits.reserve(timeline.names.size());
   for (const std::string& name : timeline.names) fits.push_back(marks_step(name, stem));
   std::vector<std::vector<Interval>> times(run.processes.size());
   const Ranges& ranges = timeline.ranges;

@@ -155,10 +155,8 @@ std::int64_t JsonReader::integer() {
 std::string_view JsonReader::number_text() {
   if (type() != JsonType::number) expected("a number");
   const std::string_view word = bare_word();
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  const char* end = word.data() + word.size();
-  const char* rest = std::find_if_not(word.data(), end, is_digit);
-  if (rest == end || (*rest == '.' && std::all_of(rest + 1, end, is_digit))) return word;
+  const auto plain = [](char c) { return (c >= '0' && c <= '9') || c == '.'; };
+  if (std::all_of(word.begin(), word.end(), plain) && std::count(word.begin(), word.end(), '.') <= 1) return word;
   double value = 0;
   if (std::from_chars(word.data(), word.data() + word.size(), value).ptr != word.data() + word.size()) {
     fail(fmt::format("'{:.40}' is not a number", word));

@@ -124,7 +124,7 @@ class KinetoTrace {
   void add_event(const KinetoEvent& event) {
     (event.category == KinetoCategory::unknown ? foreign_events_ : kineto_events_) = true;
     if (event.category == KinetoCategory::unknown || event.category == KinetoCategory::ignored) return;
-    if (!event.start_ns || !event.duration_ns) json_.fail("the event has no \"ts\" or no \"dur\"");
+    if (!event.start_ns || !event.duration_ns) json_.fail("the event has no 'ts' or no 'dur'");
     const Ns start = *event.start_ns;
     const Ns duration = *event.duration_ns;
     const KinetoArguments& arguments = event.arguments;

@@ -93,11 +93,10 @@ bool has_useful_arguments(KinetoCategory category) {
 std::optional<Ns> exact_microseconds(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
-  const auto mark = std::find_if(text.begin(), text.end(), [](char letter) { return letter == 'e' || letter == 'E'; });
-  const std::string_view digits(text.begin(), mark);
+  const std::string_view digits = text.substr(0, std::min(text.find('e'), text.find('E')));
   std::int16_t exponent = 0;
-  if (mark != text.end()) {
-    std::string_view power(mark + 1, text.end());
+  if (digits.size() < text.size()) {
+    std::string_view power = text.substr(digits.size() + 1);
     if (power.starts_with('+')) power.remove_prefix(1);
     const auto [end, error] = std::from_chars(power.data(), power.data() + power.size(), exponent);
     if (error != std::errc() || end != power.data() + power.size()) return std::nullopt;
