@@ -40,7 +40,13 @@ class Bench : public Command {
         {"--list", &list_, "Print the rows' names and run nothing"},
         {"-q,--quiet", &quiet_, "Print only warnings and errors"},
         {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
-        {"PROGRAM", &request_.command, "After --: your benchmark program, in place of the built-in workloads"},
+        {"PROGRAM",
+         &request_.command,
+         "After --: your benchmark program, in place of the built-in workloads",
+         "",
+         {},
+         false,
+         true},
     });
   }
 

@@ -25,7 +25,7 @@ class CheckCommand : public Command {
   int run() override {
     if (budget_file_.empty() == reference_.empty())
       throw InputError("give either --budget FILE or --reference MODEL (see --help)");
-    result_.check();
+    result_.check({file_, budget_file_, reference_});
     return reference_.empty() ? check_against_budgets() : check_against_reference();
   }
 

@@ -22,6 +22,8 @@ struct Option {
   std::string value_name;
   std::vector<std::string> choices;
   bool required = false;
+  /// The list is a program and its arguments: all that follows "--", word for word.
+  bool is_program = false;
 };
 
 /// A command keeps its options' values as members. Errors are thrown; see reports/base/error.hpp.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/gate_options.hpp"
 #include "cli/selection.hpp"
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"
@@ -48,15 +49,17 @@ class Export : public Command {
          .target = &files_,
          .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
          .required = true},
-        {"--format", &format_, "What to write", "", formats},
+        {"--format", &format_, "What to write (default: html for a name in .html, else json)", "", formats},
         {"-o,--output", &output_, "Where to write: - is standard output, and a name in .gz is compressed", "FILE"},
         {"--no-timeline", &no_timeline_, "Leave out the timeline, to keep a baseline of benchmarks small"},
     });
   }
 
   int run() override {
-    check_writable(output_);
-    Run run = selection_.of(load_runs({files_.begin(), files_.end()}));
+    if (format_.empty()) format_ = output_.ends_with(".html") ? "html" : "json";
+    // A report may be rewritten in place.
+    check_output(output_, format_ == "json" ? std::vector<std::string>() : files_);
+    Run run = selection_.of_timeline(load_runs({files_.begin(), files_.end()}));
     if (no_timeline_ && run.benchmarks.empty())
       throw InputError("--no-timeline would leave nothing: the run has no benchmarks");
     if (no_timeline_) drop_timeline(run);
@@ -68,7 +71,7 @@ class Export : public Command {
  private:
   std::vector<std::string> files_;
   Selection selection_;
-  std::string format_ = "json";
+  std::string format_;
   std::string output_ = "-";
   bool no_timeline_ = false;
 };

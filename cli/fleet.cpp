@@ -15,7 +15,7 @@ class FleetCommand : public Command {
   }
 
   int run() override {
-    result_.check();
+    result_.check(files_);
     const Fleet fleet = survey_fleet_files({files_.begin(), files_.end()});
     result_.write(render_fleet(fleet, result_.style()));
     result_.explain_exit({}, fleet.obstacles);

@@ -2,11 +2,23 @@
 
 #include <algorithm>
 
+#include "reports/base/error.hpp"
 #include "reports/io/output_file.hpp"
 #include "reports/pages/gate_pages.hpp"
 #include "reports/views/comparison_view.hpp"
 
 namespace gpuwork::cli {
+
+void check_output(const std::string& output, const std::vector<std::string>& inputs) {
+  if (output == "-") return;
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(output, input, missing)) {
+      throw InputError(output + " is also an input, which would be lost; choose another name for -o");
+    }
+  }
+  check_writable(output);
+}
 
 void ResultOptions::add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats) {
   std::vector<std::string> formats = format_names();
@@ -15,9 +27,7 @@ void ResultOptions::add_to(std::vector<Option>& options, const std::vector<std::
   options.push_back({"-o,--output", &output_, "Where to write the result", "FILE"});
 }
 
-void ResultOptions::check() const {
-  if (output_ != "-") check_writable(output_);
-}
+void ResultOptions::check(const std::vector<std::string>& inputs) const { check_output(output_, inputs); }
 
 Style ResultOptions::style() const {
   const Format format = format_named(format_);
@@ -61,8 +71,8 @@ void GateOptions::add_to(std::vector<Option>& options) {
   result_.add_to(options, {"junit", "html"});
 }
 
-CompareOptions GateOptions::checked() const {
-  result_.check();
+CompareOptions GateOptions::checked(const std::vector<std::string>& inputs) const {
+  result_.check(inputs);
   const auto fails_on = [&](const char* what) { return std::count(fail_on_.begin(), fail_on_.end(), what) > 0; };
   return {.thresholds = parse_thresholds(thresholds_),
           .ignored_params = ignored_params_,

@@ -10,14 +10,17 @@
 
 namespace gpuwork::cli {
 
+/// Throws InputError if `output` cannot be written, or would replace one of the inputs.
+void check_output(const std::string& output, const std::vector<std::string>& inputs);
+
 /// `--format` and `--output`.
 class ResultOptions {
  public:
   /// `more_formats` are those beyond a Style's.
   void add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats);
 
-  /// Throws unless the output can be written, so that no long work is lost.
-  void check() const;
+  /// Throws unless the output can be written, so that no long work is lost, or if it is one of the inputs.
+  void check(const std::vector<std::string>& inputs = {}) const;
   [[nodiscard]] bool junit() const { return format_ == "junit"; }
   [[nodiscard]] bool html() const { return format_ == "html"; }
   [[nodiscard]] Style style() const;
@@ -39,7 +42,7 @@ class GateOptions {
   void add_to(std::vector<Option>& options);
 
   /// Throws for whatever is wrong in them and can be known before the runs are.
-  [[nodiscard]] CompareOptions checked() const;
+  [[nodiscard]] CompareOptions checked(const std::vector<std::string>& inputs = {}) const;
 
   /// Returns the exit code.
   [[nodiscard]] int print(const Comparison& comparison, const Run& base, const Run& changed) const;

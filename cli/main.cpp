@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <span>
 
 #include "cli/command.hpp"
 #include "reports/base/error.hpp"
@@ -35,8 +36,17 @@ CLI::Option* bind_option(CLI::App& app, const Option& option, Value* value) {
 
 void declare(CLI::App& app, const Option& option) {
   CLI::Option* declared = std::visit([&](auto* target) { return bind_option(app, option, target); }, option.target);
-  declared->required(option.required)->type_name(option.value_name);
+  declared->required(option.required && !option.is_program)->type_name(option.value_name);
   if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+}
+
+/// The parser must not see a program's arguments: it would take flags for its own, and split "[1,2]" into a list.
+void hand_over_program(const Option& option, std::span<char*> words) {
+  auto& program = *std::get<std::vector<std::string>*>(option.target);
+  if (!program.empty() || (option.required && words.empty())) {
+    throw InputError("put the program and its arguments last, after -- (see --help)");
+  }
+  program.assign(words.begin(), words.end());
 }
 
 int run_command_line(int argc, char** argv) {
@@ -45,13 +55,19 @@ int run_command_line(int argc, char** argv) {
   app.footer("Example:\n  gpuwork bench -o new.json && gpuwork compare base.json new.json");
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
+  std::optional<Option> program;
   for (const auto& [info, make] : commands()) {
     CLI::App* parser = app.add_subcommand(info.name, info.summary);
     parser->footer("Examples:\n  " + CLI::detail::join(CLI::detail::split(info.examples, '\n'), "\n  "));
-    for (const Option& option : (by_parser[parser] = make())->options()) declare(*parser, option);
+    for (const Option& option : (by_parser[parser] = make())->options()) {
+      declare(*parser, option);
+      if (option.is_program && argc > 1 && std::string_view(argv[1]) == info.name) program = option;
+    }
   }
+  const std::span<char*> words(argv, argc);
+  const auto own_end = program ? std::find(words.begin(), words.end(), std::string_view("--")) : words.end();
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(own_end - words.begin()), argv);
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
@@ -61,6 +77,7 @@ int run_command_line(int argc, char** argv) {
     std::fputs(app.help().c_str(), stderr);
     return kExitUsage;
   }
+  if (program) hand_over_program(*program, {own_end + (own_end == words.end() ? 0 : 1), words.end()});
   const int exit_code = by_parser.at(app.get_subcommands().front())->run();
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
   return exit_code;

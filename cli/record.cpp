@@ -48,7 +48,7 @@ class Record : public Command {
         {"--keep-journal", &keep_journal_, "Leave FILE.journal beside the report"},
         {"-q,--quiet", &quiet_, "Print only warnings and errors"},
         {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
-        {"COMMAND", &request_.command, "After --: the program and its arguments", "", {}, true},
+        {"COMMAND", &request_.command, "After --: the program and its arguments", "", {}, true, true},
     });
   }
 

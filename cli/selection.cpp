@@ -1,5 +1,6 @@
 #include "cli/selection.hpp"
 
+#include "reports/base/error.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/explain/steps.hpp"
 
@@ -17,6 +18,15 @@ std::vector<Option> Selection::after(std::vector<Option> options) {
 }
 
 Run Selection::of(Run run) const {
+  const bool filters =
+      !filter_.devices.empty() || !filter_.ranges.empty() || !filter_.kernels.empty() || !from_.empty() || !to_.empty();
+  if (filters && run.source != "record" && !run.benchmarks.empty()) {
+    throw InputError("these filters cut a recorded timeline; choose benchmarks with `gpuwork bench --filter`");
+  }
+  return of_timeline(std::move(run));
+}
+
+Run Selection::of_timeline(Run run) const {
   RunFilter filter = filter_;
   if (!from_.empty()) filter.from_ns = parse_duration_ns(from_);
   if (!to_.empty()) filter.to_ns = parse_duration_ns(to_);

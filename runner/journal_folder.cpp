@@ -28,7 +28,8 @@ fs::path make_folder(const fs::path& report) {
       throw InputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
     }
     if (beside_report) {
-      fmt::print(stderr, "gpuwork: {} is left from another run; `gpuwork export` recovers it\n", folder.string());
+      fmt::print(stderr, "gpuwork: {} is from another run; if that has ended, `gpuwork export` recovers it\n",
+                 folder.string());
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "reports/base/error.hpp"
 #include "reports/io/output_file.hpp"
 #include "runner/context.hpp"
 
@@ -24,6 +25,9 @@ std::filesystem::path expand_output_name(std::string pattern, const std::optiona
   fill("{rank}", std::to_string(place ? place->rank : 0));
   fill("{pid}", std::to_string(pid));
   fill("{host}", host);
+  if (const std::size_t open = pattern.find('{'); pattern.find('}', open) != std::string::npos) {
+    throw InputError("-o knows only the placeholders {rank}, {host} and {pid}, so it cannot fill in " + pattern);
+  }
   return pattern;
 }
 

@@ -72,7 +72,11 @@ void open_gpus(Session& session) {
 }
 
 int run_controls(Session& session) {
-  open_gpus(session);
+  try {
+    open_gpus(session);
+  } catch (const NoGpuError& error) {
+    throw NoGpuError(std::string("warning: the controls are left out: ") + error.what());
+  }
   Run document = session.document();
   document.samples.push_back({.wall_ns = 0, .controls = RowRunner(session, {}).measure_controls(0)});
   session.tracing.write_document(document);

@@ -123,7 +123,13 @@ Run load_runs(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) collect_runs(path, runs);
   // One rank's file, named alone, is a whole run. In a folder it stands for a job whose other ranks are missing.
   if (paths.size() == 1 && !is_folder_of_runs(paths.front())) return std::move(runs.front());
-  return merge_runs(std::move(runs));
+  bool repeated = false;
+  for (auto run = runs.begin(); run != runs.end() && !repeated; ++run)
+    repeated = std::find(runs.begin(), run, *run) != run;
+  Run whole = merge_runs(std::move(runs));
+  if (repeated)
+    whole.warnings.emplace_back("Some inputs are copies of one run, so the spread between runs is too small.");
+  return whole;
 }
 
 }  // namespace gpuwork

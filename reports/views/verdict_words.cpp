@@ -77,6 +77,9 @@ std::string headline(const Comparison& comparison) {
     const std::int64_t count = comparison.count(static_cast<Verdict>(i));
     if (count > 0) counts += fmt::format("{} {} {}", counts.empty() ? ":" : ",", count, kNames<Verdict>.at(i));
   }
+  const auto accepted = std::count_if(comparison.rows.begin(), comparison.rows.end(),
+                                      [](const ComparisonRow& row) { return row.accepted; });
+  if (accepted > 0) counts += fmt::format("; {} accepted", accepted);
   return outcome_word(comparison.exit_code()) + counts + ".";
 }
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "tests/support/files.hpp"
 #include "tests/support/shell.hpp"
 
 namespace gpuwork::test {
@@ -9,6 +10,27 @@ TEST(Main, PrintsItsVersion) {
   const Outcome outcome = run_gpuwork({"--version"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(outcome.out.starts_with("gpuwork 0."));
+}
+
+TEST(Main, AnOutputNeverReplacesAnInput) {
+  const TempDir folder;
+  const std::string report = read_file(source_file("tests/data/report_v1.json"));
+  const std::string path = folder / "a.json";
+  write_file(path, report);
+  EXPECT_EQ(run_gpuwork({"compare", path, path, "-o", folder / "./a.json"}).status, 2);
+  EXPECT_EQ(run_gpuwork({"export", path, "--format", "html", "-o", path}).status, 2);
+  EXPECT_EQ(read_file(path), report);
+
+  EXPECT_EQ(run_gpuwork({"export", path, "-o", folder / "a.html"}).status, 0);
+  EXPECT_TRUE(read_file(folder / "a.html").starts_with("<!"));
+  EXPECT_NE(run_gpuwork({"show", path, path}).err.find("copies of one run"), std::string::npos);
+}
+
+TEST(Main, FiltersThatBenchmarksWouldIgnoreAreRefused) {
+  const std::string report = source_file("examples/reports/h100_a.json");
+  const Outcome outcome = run_gpuwork({"compare", report, report, "--kernel", "VecAdd"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.err.find("bench --filter"), std::string::npos);
 }
 
 TEST(Main, AnUnknownCommandIsAUsageError) {

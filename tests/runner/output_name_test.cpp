@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "reports/base/error.hpp"
+
 namespace gpuwork {
 namespace {
 
@@ -14,6 +16,7 @@ TEST(OutputName, RanksNeverShareAFile) {
   EXPECT_EQ(expand_output_name("{host}.json", place, "n1", 77), "n1.rank3.json");
   EXPECT_EQ(expand_output_name("{host}.json", journal::JobPlace{3, 8, "", true}, "n1", 77), "n1.json");
   EXPECT_EQ(expand_output_name("run.json", std::nullopt, "n1", 77), "run.json");
+  EXPECT_THROW(expand_output_name("{hostname}.json", place, "n1", 77), InputError);
   EXPECT_EQ(expand_output_name("/dev/null", place, "n1", 77), "/dev/null");
 }
 

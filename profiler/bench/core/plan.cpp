@@ -95,8 +95,8 @@ std::function<bool(const PlannedRow&)> selector(const BenchOptions& options) {
     return [=, pattern = std::regex(options.filter.substr(excludes ? 1 : 0))](const PlannedRow& row) {
       return (requests || !row.definition->on_request) && std::regex_search(row.name, pattern) != excludes;
     };
-  } catch (const std::regex_error& error) {
-    throw InputError(fmt::format("the filter '{}' is not a regular expression: {}", options.filter, error.what()));
+  } catch (const std::regex_error&) {
+    throw InputError(fmt::format("the filter '{}' is not a regular expression; any text is .* there", options.filter));
   }
 }
 

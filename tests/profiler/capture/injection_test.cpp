@@ -37,6 +37,15 @@ TEST_F(Injection, InputOutputAndStatusPassThrough) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
+TEST_F(Injection, TheProgramsArgumentsAreItsOwn) {
+  EXPECT_EQ(record("printf '%s|' '[1,2]' '' -o -- '{}' ++ show").out, "[1,2]||-o|--|{}|++|show|");
+  write_file(folder / "model", "precious");
+  const Outcome outcome = run_gpuwork({"record", "true", "-o", folder / "model"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_TRUE(says(outcome, "after --"));
+  EXPECT_EQ(read_file(folder / "model"), "precious");
+}
+
 TEST_F(Injection, AMissingProgramLeavesNothing) {
   const Outcome outcome = record("./nothing");
   EXPECT_EQ(outcome.status, 2);
@@ -92,7 +101,7 @@ TEST_F(Injection, TheProgramOutlivesAKilledRecorderAndExportRecoversTheRun) {
   EXPECT_EQ(report().timeline.operations.size(), 2);
   EXPECT_EQ(report().labels.at("a"), "b");
 
-  EXPECT_TRUE(says(record("true"), "left from another run"));
+  EXPECT_TRUE(says(record("true"), "from another run"));
   EXPECT_TRUE(std::filesystem::exists(folder / "run.json.journal"));
 }
 
