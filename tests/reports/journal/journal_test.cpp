@@ -153,6 +153,16 @@ TEST_F(Journal, ForgottenTextsAreWrittenAgain) {
   EXPECT_EQ(timeline.names.at(timeline.ranges.name[23]), large + "11");
 }
 
+TEST(JournalVersion1, AJournalFromARealGpuStillOpensWhole) {
+  const gpuwork::Run run = load_run(test::source_file("tests/data/journal_v1"));
+  const Summary summary = summarize(run);
+  EXPECT_TRUE(summary.complete);
+  EXPECT_EQ(run.command, (std::vector<std::string>{"./guest", "mixed"}));
+  EXPECT_EQ(summary.devices.at(0).kernel_count, 2);
+  EXPECT_EQ(summary.devices[0].copies.at("HtoD").bytes, 100'000 + 8 * 4096);
+  EXPECT_EQ(run.timeline.waits.size(), 4);
+}
+
 TEST(JournalWriter, AStalledDiskCostsCountedRecordsAndNoMemory) {
   const test::TempDir folder;
   Writer writer(folder.path(), "p", 1000);
