@@ -40,7 +40,7 @@ std::string benchmark_limits(const RunExplanation& explanation) {
 std::string late_sentence(const Run& run, const Balance& balance) {
   const DeviceLoad& late = balance.devices[balance.late.value_or(0)];
   const std::string gpu = "GPU " + device_label(run, late.device);
-  return fmt::format("{} is late: it came last to {} of {}, and the others waited {} each for it.",
+  return fmt::format("{} is late: it came last to {} of {}, and the others waited {} for it on average.",
                      late.rank ? fmt::format("Rank {} ({})", *late.rank, gpu) : gpu, format_count(late.last_count),
                      counted(balance.collectives, "collective"), ns_text(late.held_up_ns));
 }
