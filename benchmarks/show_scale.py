@@ -6,6 +6,7 @@ It needs 1.7 GB of scratch space, and for the comparison a Python with the packa
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+SIZES = (100_000, 1_000_000)
 LAUNCHES_A_STEP = 500
 HTA_SCRIPT = """
 import sys
@@ -87,37 +89,56 @@ def write_trace(path: Path, operations: int) -> None:
         file.write("}]}")
 
 
-def measure(label: str, rounds: int, *command: str | Path) -> Cost:
-    """The round that took the least CPU time."""
-    costs = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            sys.exit(f"{label}: the command failed")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
+def measure(*command: str | Path) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
+def print_best(label: str, costs: list[Cost]) -> Cost:
     cost = min(costs, key=lambda each: each.cpu_s)
     print(f"{label:44} {cost.wall_s:7.2f} s wall {cost.cpu_s:7.2f} s CPU {cost.peak_mb:6.0f} MB", flush=True)
     return cost
 
 
+def growth(gpuwork: str, label: str, small: Path, large: Path, rounds: int) -> tuple[Cost, Cost, float]:
+    """The best round of each, and the ratio of their means. Ten small runs stand around each large one, because on a
+    shared machine only a short run can fall wholly into a quiet moment."""
+    smalls: list[Cost] = []
+    larges: list[Cost] = []
+    for _ in range(rounds):
+        smalls += [measure(gpuwork, "show", small) for _ in range(5)]
+        larges.append(measure(gpuwork, "show", large))
+        smalls += [measure(gpuwork, "show", small) for _ in range(5)]
+    ratio = statistics.mean(cost.cpu_s for cost in larges) / statistics.mean(cost.cpu_s for cost in smalls)
+    best = [
+        print_best(f"show, {label} of {path.stat().st_size / 1e6:,.0f} MB", costs)
+        for path, costs in ((small, smalls), (large, larges))
+    ]
+    print(f"ten times the input takes {ratio:.1f} times the CPU time")
+    return best[0], best[1], ratio
+
+
 def run_all(gpuwork: str, hta_python: str | None, folder: Path) -> dict[str, bool]:
-    traces, reports = [], []
-    for operations in (100_000, 1_000_000):
-        trace, report = folder / str(operations) / "trace.json", folder / f"{operations}.json"
+    traces = [folder / str(operations) / "trace.json" for operations in SIZES]
+    reports = [folder / f"{operations}.json" for operations in SIZES]
+    for operations, trace, report in zip(SIZES, traces, reports, strict=True):
         write_trace(trace, operations)
         subprocess.run([gpuwork, "export", trace, "-o", report], check=True)
-        traces.append(measure(f"show, Kineto trace of {trace.stat().st_size / 1e6:,.0f} MB", 2, gpuwork, "show", trace))
-        reports.append(measure(f"show, report of {operations:,} operations", 5, gpuwork, "show", report))
+    small_trace, large_trace, trace_growth = growth(gpuwork, "Kineto trace", traces[0], traces[1], 2)
+    _, large_report, report_growth = growth(gpuwork, "report", reports[0], reports[1], 5)
     targets = {
-        "a million operations in 2 s and 400 MB": reports[1].cpu_s <= 2 and reports[1].peak_mb <= 400,
-        "ten times the input in 12 times the time": all(b.cpu_s <= 12 * a.cpu_s for a, b in (traces, reports)),
-        "1 GB of Kineto in under 1 GB": traces[1].peak_mb < 1000,
+        "a million operations in 2 s and 400 MB": large_report.cpu_s <= 2 and large_report.peak_mb <= 400,
+        "ten times the input in 12 times the time": max(trace_growth, report_growth) <= 12,
+        "1 GB of Kineto in under 1 GB": large_trace.peak_mb < 1000,
     }
     if hta_python:
-        hta = measure("Holistic Trace Analysis, the smaller trace", 1, hta_python, "-c", HTA_SCRIPT, folder / "100000")
-        targets["5 times as fast as Holistic Trace Analysis"] = hta.cpu_s >= 5 * traces[0].cpu_s
+        hta = measure(hta_python, "-c", HTA_SCRIPT, traces[0].parent)
+        print_best("Holistic Trace Analysis, the smaller trace", [hta])
+        targets["5 times as fast as Holistic Trace Analysis"] = hta.cpu_s >= 5 * small_trace.cpu_s
     return targets
 
 
