@@ -167,7 +167,8 @@ void launches() {
   finish();
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  std::printf("launch_us %.3f peak_kb %ld\n", std::chrono::duration<double, std::micro>(Clock::now() - start).count() / count, usage.ru_maxrss);
+  std::printf("launch_us %.3f peak_kb %ld\n",
+              std::chrono::duration<double, std::micro>(Clock::now() - start).count() / count, usage.ru_maxrss);
 }
 
 }  // namespace
