@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "reports/explain/explain.hpp"
 
@@ -31,6 +32,7 @@ std::map<std::string, std::vector<std::string>> loaded_versions(const Run& run) 
 }  // namespace
 
 Summary summarize(const Run& run) {
+  auto ranges = std::async([&] { return summarize_ranges(run.timeline); });
   Summary summary{.complete = run.complete(),
                   .loss = run.loss,
                   .warnings = run.warnings,
@@ -40,7 +42,6 @@ Summary summarize(const Run& run) {
                   .versions = loaded_versions(run),
                   .devices = summarize_devices(run),
                   .kernels = summarize_kernels(run),
-                  .ranges = summarize_ranges(run.timeline),
                   .memory = find_memory_peaks(run),
                   .calls = summarize_calls(run.timeline),
                   .failed_calls = find_failed_calls(run.timeline),
@@ -49,6 +50,7 @@ Summary summarize(const Run& run) {
   summary.benchmarks = summarize_benchmarks(run);
   summary.qualification = qualify(run, summary.benchmarks);
   summary.explanation = explain_run(run, summary.devices, summary.benchmarks);
+  summary.ranges = ranges.get();
   return summary;
 }
 

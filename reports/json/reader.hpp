@@ -13,6 +13,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace gpuwork {
@@ -58,6 +59,22 @@ class JsonReader {
   template <class OnElement>
   void array(OnElement&& on_element) {
     for (open('['); next_element(); skip_if_unread()) on_element();
+  }
+
+  /// After an element of an array: appends the elements that follow, for as long as they are compact runs of digits
+  /// that fit. Nearly all of a report is such runs; whatever else comes is left to the array's loop.
+  template <class Integer>
+  void more_integers(std::vector<Integer>& values) {
+    while (*next_ == ',') {
+      char* after = next_ + 1;
+      std::uint64_t digits = 0;
+      for (; *after >= '0' && *after <= '9'; ++after) digits = digits * 10 + static_cast<unsigned>(*after - '0');
+      const auto length = after - next_ - 1;
+      if (*after != ',' || length == 0 || length > 18 || !std::in_range<Integer>(digits)) return;
+      values.push_back(static_cast<Integer>(digits));
+      ++levels_[depth_ - 1].position;
+      next_ = after;
+    }
   }
 
   /// Fails unless only white space remains.

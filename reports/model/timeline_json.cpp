@@ -30,6 +30,7 @@ void read_column(JsonReader& json, std::string_view name, std::vector<Value>& co
   json.array([&] {
     Value& value = column.emplace_back(static_cast<Value>(std::is_signed_v<Value> ? kNone : 0));
     if (!nullable || !json.null()) read_json(json, value);
+    if constexpr (std::is_signed_v<Value>) json.more_integers(column);
   });
 }
 
