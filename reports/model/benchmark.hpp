@@ -43,7 +43,7 @@ inline constexpr const char* kTransferCost = "transfer_cost_ns";    ///< Uploads
 inline constexpr const char* kBusy = "busy_ns";                     ///< Union of all GPU work
 inline constexpr const char* kWall = "wall_ns";                     ///< First launch to the end of the wait, traced
 inline constexpr const char* kUntracedWall = "untraced_wall_ns";    ///< The same with tracing off
-inline constexpr const char* kUntracedBatch = "untraced_batch_ns";  ///< Back to back between two events, tracing off
+inline constexpr const char* kUntracedBatch = "untraced_batch_ns";  ///< Back to back with a single wait, tracing off
 inline constexpr const char* kRealTime = "real_time_ns";            ///< Of rows from other benchmark tools
 }  // namespace metric
 
