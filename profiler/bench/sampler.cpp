@@ -114,7 +114,7 @@ std::unique_ptr<Sampler::Batch> Sampler::trace_batch(TracingMode mode, std::int6
 BenchmarkSample Sampler::sample_traced(TracingMode mode) {
   const Ns start_ns = journal::now().unix_ns - row_.session.start.unix_ns;
   const Stopwatch watch;
-  Tally tally;
+  IterationTally tally;
   while (true) {
     const auto batch = trace_batch(mode, batch_size(limits_, tally.count(), iteration_cost_ns_, watch.elapsed_ns()));
     tally.add(batch->trace, batch->iterations, batch->attribution);

@@ -8,18 +8,13 @@
 #include "profiler/bench/core/product.hpp"
 #include "profiler/bench/core/values.hpp"
 #include "reports/base/error.hpp"
+#include "reports/base/join.hpp"
 #include "reports/base/quantity.hpp"
 
 namespace gpuwork {
 namespace {
 
 using Value = decltype(Param::value);
-
-std::string comma_list(const auto& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
-  return text;
-}
 
 template <class Type>
 const Type* find_param(const std::vector<Param>& params, std::string_view name) {
@@ -130,7 +125,7 @@ void check_values(const PlannedRow& row) {
   }
   for (const auto& [name, values, allowed] : definition.choices) {
     if (std::find(allowed.begin(), allowed.end(), row.word(name)) != allowed.end()) continue;
-    throw InputError(fmt::format("{} of {} must be one of {}, not '{}'", name, definition.workload, comma_list(allowed),
+    throw InputError(fmt::format("{} of {} must be one of {}, not '{}'", name, definition.workload, join(allowed, ", "),
                                  row.word(name)));
   }
 }
@@ -145,7 +140,7 @@ void check_settings_are_used(const std::vector<PlannedRow>& rows, const BenchOpt
   for (const auto& [name, values] : options.settings) {
     if (known.contains(name)) continue;
     throw InputError(fmt::format("no selected benchmark has the parameter '{}'; they have {}", name,
-                                 known.empty() ? "none" : comma_list(known)));
+                                 known.empty() ? "none" : join({known.begin(), known.end()}, ", ")));
   }
 }
 

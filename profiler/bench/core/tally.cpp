@@ -51,7 +51,7 @@ Attribution attribute_operations(const Run& trace, std::span<const IterationMark
   return attribution;
 }
 
-void Tally::add(const Run& trace, std::span<const IterationMark> iterations, const Attribution& attribution) {
+void IterationTally::add(const Run& trace, std::span<const IterationMark> iterations, const Attribution& attribution) {
   const Timeline& timeline = trace.timeline;
   const std::vector<Interval> transfers = transfer_stretches(timeline);
   for (std::size_t i = 0; i < iterations.size(); ++i) {
@@ -79,8 +79,8 @@ void Tally::add(const Run& trace, std::span<const IterationMark> iterations, con
   }
 }
 
-void Tally::add_metrics(Values& values, const Timeline& timeline, std::span<const Index> operations,
-                        std::span<const Interval> transfers, Ns wall_ns) const {
+void IterationTally::add_metrics(Values& values, const Timeline& timeline, std::span<const Index> operations,
+                                 std::span<const Interval> transfers, Ns wall_ns) const {
   add_to(values[metric::kWall], wall_ns);
   std::vector<Interval> busy;
   std::vector<Interval> transferring;
@@ -93,33 +93,33 @@ void Tally::add_metrics(Values& values, const Timeline& timeline, std::span<cons
   if (!transferring.empty()) add_to(values[metric::kTransferCost], covered_ns(std::move(transferring)));
 }
 
-void Tally::add_to(std::vector<double>& values, Ns amount) const {
+void IterationTally::add_to(std::vector<double>& values, Ns amount) const {
   values.resize(count_);
   values.back() += static_cast<double>(amount);
 }
 
-Tally::Values& Tally::phase_values(const std::string& name) {
+IterationTally::Values& IterationTally::phase_values(const std::string& name) {
   const auto known =
       std::find_if(phases_.begin(), phases_.end(), [&](const auto& phase) { return phase.first == name; });
   return known != phases_.end() ? known->second : phases_.emplace_back(name, Values{}).second;
 }
 
-const std::vector<double>& Tally::leading_values() const {
+const std::vector<double>& IterationTally::leading_values() const {
   return values_.at(values_.contains(metric::kBusy) ? metric::kBusy : metric::kWall);
 }
 
-Series Tally::series_of(std::vector<double> values) const {
+Series IterationTally::series_of(std::vector<double> values) const {
   values.resize(count_);
   return make_series(std::move(values));
 }
 
-Metrics Tally::metrics_of(const Values& values) const {
+Metrics IterationTally::metrics_of(const Values& values) const {
   Metrics metrics;
   for (const auto& [name, each] : values) metrics[name] = series_of(each);
   return metrics;
 }
 
-BenchmarkSample Tally::result() const {
+BenchmarkSample IterationTally::result() const {
   BenchmarkSample sample{.metrics = metrics_of(values_), .work = std::vector<WorkTotal>(work_.size())};
   for (const auto& [name, values] : phases_) sample.phases.push_back({name, true, metrics_of(values)});
   for (const auto& [work, values] : work_) {

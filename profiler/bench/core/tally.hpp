@@ -29,7 +29,7 @@ struct Attribution {
 };
 Attribution attribute_operations(const Run& trace, std::span<const IterationMark> iterations);
 
-class Tally {
+class IterationTally {
  public:
   void add(const Run& trace, std::span<const IterationMark> iterations, const Attribution& attribution);
 
