@@ -9,8 +9,8 @@
 
 #include "cli/command.hpp"
 #include "reports/base/error.hpp"
+#include "reports/base/terminal_text.hpp"
 #include "reports/base/version.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "reports/views/text.hpp"
+#include "reports/base/number_text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 

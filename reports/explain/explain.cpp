@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "reports/base/number_text.hpp"
 #include "reports/explain/accounts.hpp"
 #include "reports/explain/critical_path.hpp"
 #include "reports/explain/filter.hpp"
 #include "reports/explain/findings.hpp"
 #include "reports/explain/range_work.hpp"
 #include "reports/explain/size_sweep.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "reports/base/error.hpp"
 #include "reports/base/join.hpp"
+#include "reports/base/pattern.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/explain/range_work.hpp"
-#include "reports/gate/thresholds.hpp"
 #include "reports/model/intervals.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/model/table.hpp"
@@ -73,7 +73,7 @@ class KeptTimes {
 /// The time between two chosen ranges is no idle time, so each becomes a window.
 std::vector<bool> keep_ranges(Run& run, const RunFilter& filter, Interval window, KeptTimes& kept) {
   Timeline& timeline = run.timeline;
-  const std::vector<bool> names = chosen_by(filter.ranges, timeline.names, "range", name_matches);
+  const std::vector<bool> names = chosen_by(filter.ranges, timeline.names, "range", fits_pattern);
   const Operations& operations = timeline.operations;
   std::vector<bool> inside(operations.size());
   std::vector<std::vector<Interval>> hosts(run.processes.size()), spans(run.processes.size());
@@ -139,7 +139,7 @@ void filter_run(Run& run, const RunFilter& filter) {
   const std::vector<bool> devices = chosen_by(filter.devices, run.devices, "GPU", device_fits);
   const std::vector<bool> works =
       chosen_by(filter.kernels, timeline.works, "kernel", [](const std::string& pattern, const Work& work) {
-        return work.kind == WorkKind::kernel && name_matches("*" + pattern + "*", work.name);
+        return work.kind == WorkKind::kernel && fits_pattern("*" + pattern + "*", work.name);
       });
   const Interval window{filter.from_ns.value_or(0), filter.to_ns.value_or(std::numeric_limits<Ns>::max())};
   KeptTimes kept(run, window);

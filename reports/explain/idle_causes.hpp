@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "reports/explain/call_kind.hpp"
 #include "reports/explain/event_waits.hpp"
 #include "reports/explain/explanation.hpp"
+#include "reports/model/call_kind.hpp"
 
 namespace gpuwork {
 

@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "reports/analysis/bandwidth.hpp"
+#include "reports/base/number_text.hpp"
 #include "reports/explain/work_kind.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

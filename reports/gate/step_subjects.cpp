@@ -6,9 +6,9 @@
 #include <cmath>
 #include <map>
 
+#include "reports/base/number_text.hpp"
 #include "reports/explain/steps.hpp"
 #include "reports/model/transfer_cost.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

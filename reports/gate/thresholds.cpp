@@ -1,25 +1,19 @@
 #include "reports/gate/thresholds.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "reports/base/error.hpp"
+#include "reports/base/pattern.hpp"
 #include "reports/gate/subject.hpp"
 
 namespace gpuwork {
 
 bool name_matches(std::string_view pattern, std::string_view name) {
-  std::string glob;
-  for (const char c : pattern) {
-    if (c == '[' || c == '\\') glob += '\\';
-    glob += c;
-  }
-  const auto matches = [&](std::string_view text) { return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0; };
-  return matches(name) || matches(name.substr(0, name.find(kPhaseInfix)));
+  return fits_pattern(pattern, name) || fits_pattern(pattern, name.substr(0, name.find(kPhaseInfix)));
 }
 
 ThresholdRule parse_threshold(const std::string& text) {

@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "reports/base/kernel_name.hpp"
+#include "reports/base/number_text.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/pages/timeline_data.hpp"
 #include "reports/views/comparison_view.hpp"
 #include "reports/views/history_view.hpp"
-#include "reports/views/text.hpp"
 #include "reports/views/verdict_words.hpp"
 
 namespace gpuwork {

@@ -5,6 +5,9 @@
 
 #include "reports/analysis/summary_json.hpp"
 #include "reports/base/join.hpp"
+#include "reports/base/kernel_name.hpp"
+#include "reports/base/number_text.hpp"
+#include "reports/base/terminal_text.hpp"
 #include "reports/model/fields.hpp"
 #include "reports/pages/chart_data.hpp"
 #include "reports/pages/lanes.hpp"
@@ -13,7 +16,6 @@
 #include "reports/pages/timeline_data.hpp"
 #include "reports/views/finding_text.hpp"
 #include "reports/views/run_heading.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 

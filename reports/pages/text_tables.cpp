@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/base/kernel_name.hpp"
 #include "reports/views/summary_text.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

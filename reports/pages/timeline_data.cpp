@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "reports/explain/call_kind.hpp"
+#include "reports/base/kernel_name.hpp"
 #include "reports/explain/work_kind.hpp"
 #include "reports/json/codec.hpp"
+#include "reports/model/call_kind.hpp"
 #include "reports/pages/lanes.hpp"
 #include "reports/pages/packed_column.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -6,11 +6,11 @@
 #include <cmath>
 
 #include "reports/base/join.hpp"
+#include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/model/device_facts.hpp"
 #include "reports/qualify/qualification.hpp"
 #include "reports/qualify/row_facts.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

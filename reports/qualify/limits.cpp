@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/qualify/row_facts.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

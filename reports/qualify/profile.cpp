@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/base/number_text.hpp"
 #include "reports/model/device_facts.hpp"
 #include "reports/qualify/qualification.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

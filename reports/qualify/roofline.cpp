@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "reports/base/number_text.hpp"
 #include "reports/model/counter_names.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/base/number_text.hpp"
 #include "reports/model/device_facts.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <tuple>
 
-#include "reports/explain/call_kind.hpp"
+#include "reports/model/call_kind.hpp"
 #include "reports/model/range_name.hpp"
 
 namespace gpuwork {

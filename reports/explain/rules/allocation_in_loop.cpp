@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/explain/rules/rules.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <map>
 
+#include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/explain/rules/rules.hpp"
 #include "reports/explain/work_kind.hpp"
 #include "reports/model/coverage.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -1,9 +1,9 @@
 // Waits whose only effect is an order that the stream keeps anyway.
 #include <fmt/core.h>
 
+#include "reports/base/number_text.hpp"
 #include "reports/explain/rules/rules.hpp"
 #include "reports/explain/work_kind.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

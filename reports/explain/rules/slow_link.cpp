@@ -3,10 +3,10 @@
 
 #include <map>
 
+#include "reports/base/number_text.hpp"
 #include "reports/explain/rules/rules.hpp"
 #include "reports/explain/work_kind.hpp"
 #include "reports/model/coverage.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reports/base/number_text.hpp"
 #include "reports/explain/rules/rules.hpp"
 #include "reports/explain/work_kind.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <map>
 
+#include "reports/base/kernel_name.hpp"
+#include "reports/base/number_text.hpp"
 #include "reports/explain/rules/rules.hpp"
 #include "reports/explain/work_kind.hpp"
-#include "reports/views/text.hpp"
 
 namespace gpuwork {
 namespace {

@@ -1,4 +1,4 @@
-#include "reports/explain/call_kind.hpp"
+#include "reports/model/call_kind.hpp"
 
 #include <array>
 #include <utility>
