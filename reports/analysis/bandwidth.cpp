@@ -56,7 +56,8 @@ double transfer_ns_of(const MetricSummaries& metrics) {
 std::optional<Bandwidth> find_bandwidth(const Run& run, const Benchmark& benchmark, const BenchmarkSummary& row) {
   const Traffic traffic = main_traffic(benchmark, row);
   if (traffic.bytes <= 0 || traffic.ns <= 0) return std::nullopt;
-  Bandwidth bandwidth{.path = traffic.path, .bytes_per_second = traffic.bytes / traffic.ns * 1e9};
+  Bandwidth bandwidth{
+      .path = traffic.path, .bytes = traffic.bytes, .bytes_per_second = traffic.bytes / traffic.ns * 1e9};
   if (!benchmark.devices.empty()) {
     bandwidth.limit_bytes_per_second = limit_of_path(run.devices[benchmark.devices.front()], traffic.path);
   }

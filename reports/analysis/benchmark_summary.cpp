@@ -167,4 +167,11 @@ BenchmarkSummary summarize_benchmark(const Run& run, const Benchmark& benchmark)
   return row;
 }
 
+std::vector<BenchmarkSummary> summarize_benchmarks(const Run& run) {
+  std::vector<BenchmarkSummary> rows;
+  rows.reserve(run.benchmarks.size());
+  for (const Benchmark& benchmark : run.benchmarks) rows.push_back(summarize_benchmark(run, benchmark));
+  return rows;
+}
+
 }  // namespace gpuwork

@@ -41,7 +41,7 @@ struct WorkSummary {
 /// The rate of the row's main work: its kernels if it declares their bytes, or else its copies if it runs no kernel.
 struct Bandwidth {
   std::string path;  ///< "memory" (bytes read plus written), "upload", "download" or "peer"
-  double bytes_per_second = 0;
+  double bytes = 0, bytes_per_second = 0;
   std::optional<double> limit_bytes_per_second;  ///< Of one GPU's memory or PCIe link.
   std::optional<double> share_of_limit;          ///< Above 1 where a cache serves the data.
 };
@@ -72,5 +72,7 @@ struct BenchmarkSummary {
 };
 
 BenchmarkSummary summarize_benchmark(const Run& run, const Benchmark& benchmark);
+/// In the order of the run's.
+std::vector<BenchmarkSummary> summarize_benchmarks(const Run& run);
 
 }  // namespace gpuwork

@@ -99,8 +99,7 @@ void add_sweep_row(const BenchmarkSummary& row, std::map<std::string, SweepRows>
   if (size != sweep.gpu.rbegin()->first) return;
   // The bytes are those that cross the link, or else those that the kernels move.
   auto bytes = static_cast<double>(row.upload_bytes.value_or(0) + row.download_bytes.value_or(0));
-  const std::optional<double> kernel_ns = median_in(row.metrics, metric::kKernel);
-  if (bytes == 0 && row.bandwidth && kernel_ns) bytes = row.bandwidth->bytes_per_second * *kernel_ns / 1e9;
+  if (bytes == 0 && row.bandwidth && row.metrics.contains(metric::kKernel)) bytes = row.bandwidth->bytes;
   if (param->name == "bytes") bytes = static_cast<double>(size);
   sweep.bytes_per_unit = bytes > 0 ? std::optional(bytes / static_cast<double>(size)) : std::nullopt;
 }

@@ -5,49 +5,36 @@
 namespace gpuwork {
 namespace {
 
-struct SweptRow {
-  const BenchmarkSummary* summary;
-  double bytes;
-};
+using SweptRows = std::vector<const BenchmarkSummary*>;
 
-double bytes_behind_bandwidth(const Benchmark& benchmark, const BenchmarkSummary& row, std::string_view path) {
-  if (path == "upload") return static_cast<double>(row.upload_bytes.value_or(0));
-  if (path == "download") return static_cast<double>(row.download_bytes.value_or(0));
-  if (path == "memory" && benchmark.bytes) return *benchmark.bytes;
-  double copied = 0;
-  for (const WorkSummary& work : row.work) {
-    if (work.work.kind == WorkKind::copy) copied += static_cast<double>(work.bytes);
-  }
-  return path == "memory" ? 2 * copied : copied;
-}
+double moved_bytes(const BenchmarkSummary* row) { return row->bandwidth->bytes; }
 
 /// Rows of one workload and path, by their names without one parameter and without those that all share.
-std::map<std::string, std::vector<SweptRow>> group_without(const std::vector<SweptRow>& rows,
-                                                           std::string_view left_out) {
-  std::map<std::string, std::vector<SweptRow>> groups;
-  for (const SweptRow& row : rows) {
-    std::vector<Param> params = row.summary->params;
+std::map<std::string, SweptRows> group_without(const SweptRows& rows, std::string_view left_out) {
+  std::map<std::string, SweptRows> groups;
+  for (const BenchmarkSummary* row : rows) {
+    std::vector<Param> params = row->params;
     std::erase_if(params, [&](const Param& param) {
-      return param.name == left_out || std::all_of(rows.begin(), rows.end(), [&](const SweptRow& other) {
-               const std::vector<Param>& others = other.summary->params;
+      return param.name == left_out || std::all_of(rows.begin(), rows.end(), [&](const BenchmarkSummary* other) {
+               const std::vector<Param>& others = other->params;
                return std::find(others.begin(), others.end(), param) != others.end();
              });
     });
-    groups[benchmark_name(row.summary->workload, params)].push_back(row);
+    groups[benchmark_name(row->workload, params)].push_back(row);
   }
   std::erase_if(groups, [](const auto& group) {
-    const std::vector<SweptRow>& members = group.second;
+    const SweptRows& members = group.second;
     return std::all_of(members.begin(), members.end(),
-                       [&](const SweptRow& row) { return row.bytes == members[0].bytes; });
+                       [&](const BenchmarkSummary* row) { return moved_bytes(row) == moved_bytes(members[0]); });
   });
   return groups;
 }
 
 /// The size is the number whose change moves the bytes in the most rows, whatever it is called.
-std::map<std::string, std::vector<SweptRow>> group_by_size(const std::vector<SweptRow>& rows) {
-  std::map<std::string, std::vector<SweptRow>> best;
+std::map<std::string, SweptRows> group_by_size(const SweptRows& rows) {
+  std::map<std::string, SweptRows> best;
   std::size_t most_rows = 0;
-  for (const Param& param : rows.front().summary->params) {
+  for (const Param& param : rows.front()->params) {
     if (!std::holds_alternative<std::int64_t>(param.value)) continue;
     auto groups = group_without(rows, param.name);
     std::size_t count = 0;
@@ -62,23 +49,20 @@ std::map<std::string, std::vector<SweptRow>> group_by_size(const std::vector<Swe
 
 }  // namespace
 
-std::vector<BandwidthCurve> bandwidth_curves(const Run& run, const std::vector<BenchmarkSummary>& rows) {
-  std::map<std::pair<std::string, std::string>, std::vector<SweptRow>> families;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const BenchmarkSummary& row = rows[i];
-    if (!row.bandwidth || row.failed()) continue;
-    const double bytes = bytes_behind_bandwidth(run.benchmarks[i], row, row.bandwidth->path);
-    if (bytes > 0) families[{row.bandwidth->path, row.workload}].push_back({&row, bytes});
+std::vector<BandwidthCurve> bandwidth_curves(const std::vector<BenchmarkSummary>& rows) {
+  std::map<std::pair<std::string, std::string>, SweptRows> families;
+  for (const BenchmarkSummary& row : rows) {
+    if (row.bandwidth && !row.failed()) families[{row.bandwidth->path, row.workload}].push_back(&row);
   }
   std::vector<BandwidthCurve> curves;
   for (const auto& [key, family] : families) {
     for (auto& [name, members] : group_by_size(family)) {
-      std::stable_sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a.bytes < b.bytes; });
+      std::ranges::stable_sort(members, {}, moved_bytes);
       BandwidthCurve& curve = curves.emplace_back(BandwidthCurve{.name = name, .path = key.first});
-      for (const auto& [row, bytes] : members) {
-        const Bandwidth bandwidth = row->bandwidth.value_or(Bandwidth{});
+      for (const BenchmarkSummary* row : members) {
+        const Bandwidth& bandwidth = *row->bandwidth;
         curve.limit_bytes_per_second = bandwidth.limit_bytes_per_second;
-        curve.points.push_back({row->name, bytes, bandwidth.bytes_per_second});
+        curve.points.push_back({row->name, bandwidth.bytes, bandwidth.bytes_per_second});
       }
     }
   }

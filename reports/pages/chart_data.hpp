@@ -24,8 +24,7 @@ struct BandwidthCurve {
   std::vector<BandwidthPoint> points;  ///< By size; at least two sizes.
 };
 
-/// `rows` are the summaries of `run.benchmarks`, in their order.
-std::vector<BandwidthCurve> bandwidth_curves(const Run& run, const std::vector<BenchmarkSummary>& rows);
+std::vector<BandwidthCurve> bandwidth_curves(const std::vector<BenchmarkSummary>& rows);
 
 /// The part of an iteration's wall time in which the GPU had nothing to do.
 std::optional<double> iteration_idle_ns(const BenchmarkSummary& row);

@@ -104,7 +104,7 @@ void write_run_extras(JsonWriter& json, const Run& run, const Summary& summary) 
       });
     }
   });
-  write_json(json.key("curves"), bandwidth_curves(run, summary.benchmarks));
+  write_json(json.key("curves"), bandwidth_curves(summary.benchmarks));
   write_timeline_data(json.key("timeline"), run);
 }
 

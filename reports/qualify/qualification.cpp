@@ -111,11 +111,4 @@ Qualification qualify(const Run& run, const std::vector<BenchmarkSummary>& rows)
   return result;
 }
 
-std::vector<BenchmarkSummary> summarize_benchmarks(const Run& run) {
-  std::vector<BenchmarkSummary> rows;
-  rows.reserve(run.benchmarks.size());
-  for (const Benchmark& benchmark : run.benchmarks) rows.push_back(summarize_benchmark(run, benchmark));
-  return rows;
-}
-
 }  // namespace gpuwork

@@ -23,7 +23,4 @@ struct Qualification {
 /// `rows` are the summaries of `run.benchmarks`, in their order.
 Qualification qualify(const Run& run, const std::vector<BenchmarkSummary>& rows);
 
-/// The rows alone, for a caller that needs nothing else of the Summary.
-std::vector<BenchmarkSummary> summarize_benchmarks(const Run& run);
-
 }  // namespace gpuwork

@@ -45,15 +45,6 @@ std::string late_sentence(const Run& run, const Balance& balance) {
                      counted(balance.collectives, "collective"), ns_text(late.held_up_ns));
 }
 
-std::string indented_text(std::string_view text, const Style& style, Tone tone) {
-  if (style.format == Format::markdown) return fmt::format("  {}\n", markdown_text(text));
-  std::string out;
-  for (const std::string& line : wrap_text(terminal_text(text), style.width - 2)) {
-    out += fmt::format("  {}\n", toned(line, tone, style));
-  }
-  return out;
-}
-
 std::string render_finding(const Finding& finding, bool hint, const Style& style) {
   const std::string place =
       fmt::format(" The longest is at {}{}.", ns_text(finding.place.start),
@@ -61,8 +52,7 @@ std::string render_finding(const Finding& finding, bool hint, const Style& style
   return render_item(fmt::format("{}{}: {} [{}]", hint ? "Hint, if it can be done. " : "", finding.title,
                                  describe_saving(finding), finding.rule),
                      style, hint ? Tone::plain : Tone::strong) +
-         indented_text(finding.evidence + place, style, Tone::plain) +
-         indented_text(finding.advice, style, Tone::faint);
+         render_indented(finding.evidence + place, style) + render_indented(finding.advice, style, Tone::faint);
 }
 
 std::string render_by_rule(const std::vector<Finding>& findings, bool hints, const Style& style,

@@ -105,27 +105,6 @@ std::vector<Cell> common_counter_cells(const KernelRoofline& kernel) {
           percent_cell(kernel.achieved_occupancy)};
 }
 
-std::string render_kernels(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows) {
-  using enum ColumnKind;
-  std::vector<const KernelRoofline*> judged, with_counters;
-  for (const KernelRoofline& kernel : summary.qualification.roofline.kernels) {
-    // Of a suite's many tiny kernels there is nothing to say but that they are tiny.
-    if (!kernel.benchmark.empty() && kernel.time_ns < kShortKernelNs && kernel.counters.empty()) continue;
-    if (kernel.bound != KernelBound::unknown || kernel.occupancy) judged.push_back(&kernel);
-    if (!kernel.counters.empty()) with_counters.push_back(&kernel);
-  }
-  Table bounds{"Roofline", {{"Kernel", name}, {"Time"}, {"Bound", word}, {"Of limit"}, {"Max warps"}, {"Why", prose}}};
-  Table common{"Hardware counters, per launch",
-               {{"Kernel", name}, {"Read"}, {"Written"}, {"GB/s"}, {"GFLOP/s"}, {"L1 hits"}, {"L2 hits"}, {"Warps"}}};
-  add_kernel_rows(bounds, summary, judged, bound_cells);
-  add_kernel_rows(common, summary, with_counters, common_counter_cells);
-  Table named = counter_table(run, summary);
-  std::erase_if(named.rows,
-                [](const std::vector<Cell>& row) { return std::ranges::count(counter::kDefaults, row[2].text) > 0; });
-  if (summary.benchmarks.empty()) bounds.most_rows = common.most_rows = named.most_rows = most_rows;
-  return render_table(bounds, style) + render_table(common, style) + render_table(named, style);
-}
-
 Table soak_table(const Run& run, const Summary& summary) {
   Table table{"Soak", {{"GPU", ColumnKind::word}, {"Seconds"}, {"Rounds"}, {"Wrong"}, {"First"}, {"Last"}, {"Drift"}}};
   for (const Soak& soak : summary.qualification.soaks) {
@@ -229,9 +208,30 @@ Table conditions_table(const Run& run, const Summary& summary) {
   return table;
 }
 
-std::string render_qualification(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows) {
-  std::string out = render_kernels(run, summary, style, most_rows) + render_table(limit_table(run, summary), style) +
-                    render_table(soak_table(run, summary), style) + render_table(conditions_table(run, summary), style);
+std::string render_roofline(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows) {
+  using enum ColumnKind;
+  std::vector<const KernelRoofline*> judged, with_counters;
+  for (const KernelRoofline& kernel : summary.qualification.roofline.kernels) {
+    // Of a suite's many tiny kernels there is nothing to say but that they are tiny.
+    if (!kernel.benchmark.empty() && kernel.time_ns < kShortKernelNs && kernel.counters.empty()) continue;
+    if (kernel.bound != KernelBound::unknown || kernel.occupancy) judged.push_back(&kernel);
+    if (!kernel.counters.empty()) with_counters.push_back(&kernel);
+  }
+  Table bounds{"Roofline", {{"Kernel", name}, {"Time"}, {"Bound", word}, {"Of limit"}, {"Max warps"}, {"Why", prose}}};
+  Table common{"Hardware counters, per launch",
+               {{"Kernel", name}, {"Read"}, {"Written"}, {"GB/s"}, {"GFLOP/s"}, {"L1 hits"}, {"L2 hits"}, {"Warps"}}};
+  add_kernel_rows(bounds, summary, judged, bound_cells);
+  add_kernel_rows(common, summary, with_counters, common_counter_cells);
+  Table named = counter_table(run, summary);
+  std::erase_if(named.rows,
+                [](const std::vector<Cell>& row) { return std::ranges::count(counter::kDefaults, row[2].text) > 0; });
+  if (summary.benchmarks.empty()) bounds.most_rows = common.most_rows = named.most_rows = most_rows;
+  return render_table(bounds, style) + render_table(common, style) + render_table(named, style);
+}
+
+std::string render_qualification(const Run& run, const Summary& summary, const Style& style) {
+  std::string out = render_table(limit_table(run, summary), style) + render_table(soak_table(run, summary), style) +
+                    render_table(conditions_table(run, summary), style);
   const std::vector<Shortfall>& shortfalls = summary.qualification.shortfalls;
   if (shortfalls.empty()) return out;
   out += render_heading("Shortfalls", style);

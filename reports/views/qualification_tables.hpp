@@ -15,8 +15,10 @@ Table roofline_table(const Run& run, const Summary& summary);
 Table counter_table(const Run& run, const Summary& summary);
 Table conditions_table(const Run& run, const Summary& summary);
 
-/// The part of `show` with all of them, the soak and the shortfalls.
-std::string render_qualification(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows);
+/// The part of `show` with each kernel's bound and counters.
+std::string render_roofline(const Run& run, const Summary& summary, const Style& style, std::size_t most_rows);
+/// The part with the limits, the soak, the conditions and the shortfalls.
+std::string render_qualification(const Run& run, const Summary& summary, const Style& style);
 
 std::string render_hardware_comparison(const HardwareComparison& comparison, const Style& style, std::size_t most_rows);
 

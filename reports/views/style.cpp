@@ -73,6 +73,10 @@ std::string render_item(std::string_view text, const Style& style, Tone tone) {
   return render_wrapped(text, style, tone, "- ");
 }
 
+std::string render_indented(std::string_view text, const Style& style, Tone tone) {
+  return render_wrapped(text, style, tone, "  ");
+}
+
 std::vector<std::string> wrap_text(std::string_view text, std::size_t width) {
   std::vector<std::string> lines;
   do {

@@ -33,6 +33,8 @@ std::string toned(std::string_view text, Tone tone, const Style& style);
 std::string render_heading(std::string_view text, const Style& style);
 std::string render_paragraph(std::string_view text, const Style& style, Tone tone = Tone::plain);
 std::string render_item(std::string_view text, const Style& style, Tone tone = Tone::plain);
+/// Goes on with the item before it.
+std::string render_indented(std::string_view text, const Style& style, Tone tone = Tone::plain);
 
 /// Breaks the result of `terminal_text` into lines, at spaces where it can.
 std::vector<std::string> wrap_text(std::string_view text, std::size_t width);

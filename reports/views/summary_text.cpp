@@ -69,7 +69,7 @@ std::string render_summary(const Run& run, const Summary& summary, const Style& 
     if (entry.make != device_table && entry.make != balance_table) table.most_rows = most_rows;
     out += render_table(table, style);
   }
-  out += render_qualification(run, summary, style, most_rows);
+  out += render_roofline(run, summary, style, most_rows) + render_qualification(run, summary, style);
   while (out.ends_with("\n\n")) out.pop_back();
   return out;
 }

@@ -10,16 +10,16 @@ namespace gpuwork {
 namespace {
 
 TEST(BandwidthCurves, JoinRowsThatDifferOnlyInSize) {
-  gpuwork::Run run;
   std::vector<BenchmarkSummary> rows;
   const auto add = [&](const char* workload, const char* memory, std::int64_t streams, std::int64_t count) {
     const std::vector<Param> params{{"direction", "up"}, {"memory", memory}, {"streams", streams}, {"count", count}};
     rows.push_back({.name = benchmark_name(workload, params),
                     .workload = workload,
                     .params = params,
-                    .upload_bytes = 4 * count,
-                    .bandwidth = Bandwidth{.path = "upload", .bytes_per_second = 1e9, .limit_bytes_per_second = 2e9}});
-    run.benchmarks.emplace_back();
+                    .bandwidth = Bandwidth{.path = "upload",
+                                           .bytes = 4.0 * static_cast<double>(count),
+                                           .bytes_per_second = 1e9,
+                                           .limit_bytes_per_second = 2e9}});
   };
   for (const std::int64_t count : {100, 10}) {
     add("copy", "pinned", 1, count);
@@ -30,7 +30,7 @@ TEST(BandwidthCurves, JoinRowsThatDifferOnlyInSize) {
   rows.back().verified = false;
   add("alone", "pinned", 1, 10);
 
-  const std::vector<BandwidthCurve> curves = bandwidth_curves(run, rows);
+  const std::vector<BandwidthCurve> curves = bandwidth_curves(rows);
   ASSERT_EQ(curves.size(), 3U);
   EXPECT_EQ(curves[1].name, "copy/memory:pinned/streams:1");
   EXPECT_EQ(curves[1].limit_bytes_per_second, 2e9);
