@@ -15,7 +15,6 @@
 #include "runner/counter_pass.hpp"
 #include "runner/gpu_watch.hpp"
 #include "runner/output_name.hpp"
-#include "runner/report_file.hpp"
 
 namespace gpuwork::cli {
 namespace {
@@ -71,13 +70,12 @@ class Bench : public Command {
     JournalFolder journal(path, context);
     GpuWatch watch(!no_telemetry_);
     if (const int refusal = run_bench_processes(request_, journal, supervisor)) return refusal;
-    journal.keep(true);
     Run run = journal.finish();
     watch.add_to(run);
     if (counters) count_benchmarks(request_, *counters, supervisor, run);
     if (no_timeline_) drop_timeline(run);
     const Summary summary = summarize(run);
-    save_report(run, summary, path, journal);
+    journal.save_report(run, summary);
     if (quiet_) {
       print_run_warnings(run);
     } else {

@@ -12,7 +12,6 @@
 #include "runner/counter_pass.hpp"
 #include "runner/gpu_watch.hpp"
 #include "runner/output_name.hpp"
-#include "runner/report_file.hpp"
 
 namespace gpuwork::cli {
 namespace {
@@ -60,16 +59,15 @@ class Record : public Command {
     JournalFolder journal(path, context());
     GpuWatch watch(!no_telemetry_);
     const int status = run_recorded(request_, journal, supervisor);
-    journal.keep(true);
     try {
       Run run = journal.finish();
       watch.add_to(run);
       if (counters && status == 0) count_recorded(request_.command, *counters, supervisor, run);
-      if (counters && status != 0)
+      if (counters && status != 0) {
         run.warnings.emplace_back("No counters: the program failed, so it was not run again.");
+      }
       const Summary summary = summarize(run);
-      save_report(run, summary, path, journal);
-      journal.keep(keep_journal_);
+      journal.save_report(run, summary, keep_journal_);
       if (quiet_) {
         print_run_warnings(run);
       } else {

@@ -13,6 +13,11 @@
 namespace gpuwork {
 namespace {
 
+InputError no_benchmark_program(const BenchRequest& request, const ChildEnd& end) {
+  return InputError(fmt::format("'{}' {} and ran no gpuwork benchmark; for other programs use `gpuwork record`",
+                                request.command.front(), describe_end(end)));
+}
+
 class BenchRun {
  public:
   BenchRun(const BenchRequest& request, JournalFolder& journal, Supervisor& supervisor)
@@ -23,8 +28,7 @@ class BenchRun {
       ChildEnd end = run_worker(sample, {});
       if (sample == 0 && supervisor_.stop_signal() == 0 && read_journal(journal_.path()).benchmarks.empty()) {
         if (end.status == kExitUsage || end.status == kExitNoGpu) return end.status;
-        throw InputError(fmt::format("'{}' {} and ran no gpuwork benchmark; for other programs use `gpuwork record`",
-                                     request_.command.front(), describe_end(end)));
+        throw no_benchmark_program(request_, end);
       }
       while (supervisor_.stop_signal() == 0 && blame_running_row(end)) {
         const std::set<std::string> settled = rows_settled_in(sample);
@@ -54,7 +58,10 @@ class BenchRun {
     }
     skipped.insert(fatal_rows_.begin(), fatal_rows_.end());
     for (const std::string& row : skipped) flags.push_back("--gpuwork_skip=" + row);
-    ChildSpec spec = worker_spec(request_, flags);
+    return run_process(sample, worker_spec(request_, flags));
+  }
+
+  ChildEnd run_process(Index sample, ChildSpec spec) {
     spec.output_to_stderr = true;
     files_before_ = journal_files(journal_.path());
     const ChildEnd end = journal_.run(supervisor_, spec, {.sample = sample});
@@ -65,12 +72,9 @@ class BenchRun {
   /// In a process of its own, because the rows' flags and program are not the soak's.
   void soak(Index sample) {
     if (supervisor_.stop_signal() != 0) return;
-    ChildSpec spec = worker_spec({workloads_command(), request_.soak_flags}, {"--gpuwork_supervised"});
-    spec.output_to_stderr = true;
     if (request_.progress) std::fputs("soaking\r", stderr);
-    files_before_ = journal_files(journal_.path());
-    const ChildEnd end = journal_.run(supervisor_, spec, {.sample = sample});
-    if (request_.progress) std::fputs("\x1b[K", stderr);
+    const ChildEnd end =
+        run_process(sample, worker_spec({workloads_command(), request_.soak_flags}, {"--gpuwork_supervised"}));
     if (supervisor_.stop_signal() != 0 || blame_running_row(end) || end.status <= kExitFailed) return;
     journal_.add({.loss = {{loss::kUnfinishedProcesses, 1}}, .warnings = {"The soak " + describe_end(end) + "."}});
   }
@@ -116,11 +120,15 @@ ChildSpec worker_spec(const BenchRequest& request, const std::vector<std::string
   for (const auto* list : {&request.flags, &more_flags}) {
     for (const std::string& flag : *list) flags += flag + "\n";
   }
-  return {request.command, {{journal::kFlagsVariable, flags}}, false, true};
+  return {.command = request.command, .variables = {{journal::kFlagsVariable, flags}}, .is_worker = true};
 }
 
 int list_benchmarks(const BenchRequest& request, Supervisor& supervisor) {
-  return supervisor.run(worker_spec(request, {"--gpuwork_list"})).status;
+  JournalFolder scratch({}, {});
+  const ChildEnd end = scratch.run(supervisor, worker_spec(request, {"--gpuwork_list"}), {});
+  // A benchmark program adds its file to the supervisor's, unless it refuses its flags first.
+  if (end.status == 0 && journal_files(scratch.path()).size() == 1) throw no_benchmark_program(request, end);
+  return end.status;
 }
 
 int run_bench_processes(const BenchRequest& request, JournalFolder& journal, Supervisor& supervisor) {

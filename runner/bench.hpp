@@ -10,8 +10,8 @@ struct BenchRequest {
   std::vector<std::string> flags;  ///< Of the benchmark program: "--gpuwork_set=n=4".
   int processes = 5;
   bool progress = false;
-  std::vector<std::string>
-      soak_flags;  ///< If there are any, the built-in workloads run with them after the last process.
+  /// If there are any, the built-in workloads run with them after the last process.
+  std::vector<std::string> soak_flags;
 };
 
 /// The built-in workloads. Throws NoGpuError if they were not built.
@@ -19,7 +19,7 @@ std::vector<std::string> workloads_command();
 
 ChildSpec worker_spec(const BenchRequest& request, const std::vector<std::string>& more_flags);
 
-/// Has the program print its rows, and returns its exit code.
+/// Has the program print its rows, and returns its exit code. Throws InputError if it is no benchmark program.
 int list_benchmarks(const BenchRequest& request, Supervisor& supervisor);
 
 /// A row that takes its process down gets an error, and a new process goes on with the rest. Returns 0, or the exit

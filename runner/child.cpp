@@ -11,13 +11,17 @@
 #include <cstring>
 
 #include "reports/base/error.hpp"
+#include "runner/workers.hpp"
 
 namespace gpuwork {
 namespace {
 
 /// In the forked child, which has one thread as its parent had. Returns the errno of a failed exec.
 int become(const ChildSpec& spec, pid_t parent) {
-  if (spec.dies_with_us && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) return ESRCH;
+  if (spec.is_worker) {
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return ESRCH;
+    setenv(worker_mark().c_str(), "1", 1);
+  }
   if (spec.output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
   for (const auto& [name, value] : spec.variables) setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> arguments;
@@ -82,8 +86,10 @@ ChildEnd Supervisor::run(const ChildSpec& spec) {
     if (!from_keyboard && info.si_pid != child) kill(child, signal);
   }
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  return {signal != 0 ? 128 + signal : WEXITSTATUS(status), signal,
-          std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count()};
+  const ChildEnd end{signal != 0 ? 128 + signal : WEXITSTATUS(status), signal,
+                     std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count()};
+  if (spec.is_worker && (end.status != 0 || stop_signal() != 0)) kill_workers();
+  return end;
 }
 
 int Supervisor::stop_signal() {
@@ -99,16 +105,6 @@ void Supervisor::note(int signal) {
 std::string describe_end(const ChildEnd& end) {
   return end.signal == 0 ? fmt::format("exited with status {}", end.status)
                          : fmt::format("was killed by signal {} ({})", end.signal, strsignal(end.signal));
-}
-
-std::string output_of(const std::string& shell_command) {
-  // NOLINTNEXTLINE(cert-env33-c): the commands are fixed texts.
-  std::FILE* pipe = popen((shell_command + " 2>/dev/null </dev/null").c_str(), "r");
-  if (pipe == nullptr) return "";
-  std::string text;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  if (text.ends_with('\n')) text.pop_back();
-  return pclose(pipe) == 0 ? text : "";
 }
 
 }  // namespace gpuwork

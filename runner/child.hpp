@@ -14,8 +14,9 @@ struct ChildSpec {
   std::vector<std::string> command;
   std::map<std::string, std::string> variables;  ///< Set on top of our own environment.
   bool output_to_stderr = false;
-  /// A worker dies with its supervisor. A recorded program does not.
-  bool dies_with_us = false;
+  /// A worker dies with its supervisor, and if it fails, what it has started is killed. A recorded program is no
+  /// worker.
+  bool is_worker = false;
 };
 
 struct ChildEnd {
@@ -47,10 +48,7 @@ class Supervisor {
   int stop_signal_ = 0;
 };
 
-/// "exited with status 3" or "was killed by SIGSEGV (Segmentation fault)"
+/// "exited with status 3" or "was killed by signal 11 (Segmentation fault)"
 std::string describe_end(const ChildEnd& end);
-
-/// What the command prints, without its last line break; empty if it fails.
-std::string output_of(const std::string& shell_command);
 
 }  // namespace gpuwork

@@ -5,12 +5,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <fstream>
 #include <sstream>
 
 #include "reports/base/error.hpp"
 #include "reports/base/version.hpp"
-#include "runner/child.hpp"
 
 namespace gpuwork {
 namespace {
@@ -40,6 +40,17 @@ std::optional<Ns> clock_error_ns() {
   timex state{};
   if (adjtimex(&state) < 0 || (state.status & STA_UNSYNC) != 0) return std::nullopt;
   return state.maxerror * 1000;
+}
+
+/// What the command prints, without its last line break; empty if it fails.
+std::string output_of(const std::string& shell_command) {
+  // NOLINTNEXTLINE(cert-env33-c): the commands are fixed texts.
+  std::FILE* pipe = popen((shell_command + " 2>/dev/null </dev/null").c_str(), "r");
+  if (pipe == nullptr) return "";
+  std::string text;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  if (text.ends_with('\n')) text.pop_back();
+  return pclose(pipe) == 0 ? text : "";
 }
 
 std::optional<Commit> current_commit() {

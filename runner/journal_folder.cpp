@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "reports/base/error.hpp"
+#include "reports/io/report_writer.hpp"
 #include "reports/journal/launcher.hpp"
 #include "reports/journal/read.hpp"
 #include "reports/model/document.hpp"
+#include "runner/workers.hpp"
 
 namespace gpuwork {
 namespace {
@@ -37,7 +39,13 @@ fs::path make_folder(const fs::path& report) {
 }  // namespace
 
 JournalFolder::JournalFolder(const fs::path& report, const Run& context)
-    : path_(make_folder(report)), writer_(path_, std::string(journal::kSupervisorStem)) {
+    : report_(report),
+      path_(make_folder(report)),
+      aftercare_([this] {
+        kill_workers();
+        leave(true);
+      }),
+      writer_(path_, std::string(journal::kSupervisorStem)) {
   add(context);
   if (const int error = writer_.flush(); error != 0) {
     fs::remove_all(path_);
@@ -46,8 +54,24 @@ JournalFolder::JournalFolder(const fs::path& report, const Run& context)
 }
 
 JournalFolder::~JournalFolder() {
+  if (!saved_) leave(has_sample_);
+}
+
+void JournalFolder::leave(bool needed) const {
   std::error_code ignored;
-  if (!kept_) fs::remove_all(path_, ignored);
+  if (!needed || report_.empty()) {
+    fs::remove_all(path_, ignored);
+  } else if (fs::exists(path_, ignored)) {
+    std::fprintf(stderr,
+                 "gpuwork: there is no report, but the run is kept: gpuwork export '%s' --format json -o FILE\n",
+                 path_.c_str());
+  }
+}
+
+void JournalFolder::save_report(const Run& run, const Summary& summary, bool keep_folder) {
+  if (!report_.empty()) write_report(run, summary, report_);
+  saved_ = true;
+  if (!keep_folder) leave(false);
 }
 
 ChildEnd JournalFolder::run(Supervisor& supervisor, ChildSpec spec, const journal::CaptureSettings& settings) {
@@ -64,6 +88,7 @@ void JournalFolder::end_sample(Index sample, const ChildEnd& end, Controls contr
   document.samples.push_back({std::exchange(sample_start_ns_, std::nullopt).value_or(0),
                               std::exchange(sample_wall_ns_, 0), end.status, std::move(controls)});
   add(std::move(document));
+  has_sample_ = true;
 }
 
 void JournalFolder::add(Run document) {

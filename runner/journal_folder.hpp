@@ -3,9 +3,11 @@
 
 #include <filesystem>
 
+#include "reports/analysis/summary.hpp"
 #include "reports/journal/settings.hpp"
 #include "reports/journal/writer.hpp"
 #include "reports/model/run.hpp"
+#include "runner/aftercare.hpp"
 #include "runner/child.hpp"
 
 namespace gpuwork {
@@ -16,13 +18,13 @@ class JournalFolder {
   /// It lies beside `report`, as REPORT.journal, or among the temporary files if that is empty or no regular file. One
   /// that an earlier run left is never touched. Throws InputError.
   JournalFolder(const std::filesystem::path& report, const Run& context);
-  /// Removes the folder, unless `keep` was called last.
+  /// Removes the folder, unless it has a sample for a report that was not saved: then it names it on standard error. If
+  /// gpuwork is killed, the same is done after its death.
   ~JournalFolder();
   JournalFolder(const JournalFolder&) = delete;
   JournalFolder& operator=(const JournalFolder&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  void keep(bool kept) { kept_ = kept; }
 
   /// Runs a process that writes into this journal, as part of that sample.
   ChildEnd run(Supervisor& supervisor, ChildSpec spec, const journal::CaptureSettings& settings);
@@ -32,14 +34,19 @@ class JournalFolder {
 
   /// Ends the supervisor's file, and reads all.
   Run finish();
+  /// Writes the report, if one was asked for, and only then lets go of the folder. Throws InputError.
+  void save_report(const Run& run, const Summary& summary, bool keep_folder = false);
 
  private:
-  const std::filesystem::path path_;
+  void leave(bool needed) const;
+
+  const std::filesystem::path report_, path_;
+  const Aftercare aftercare_;
   const journal::Time start_ = journal::now();
   journal::Writer writer_;
   std::optional<Ns> sample_start_ns_;
   Ns sample_wall_ns_ = 0;
-  bool kept_ = false;
+  bool has_sample_ = false, saved_ = false;
 };
 
 }  // namespace gpuwork

@@ -46,7 +46,7 @@ Probe::~Probe() {
   close(output_);
   if (input_ < 0) return;
   close(input_);
-  kill(pid_, SIGKILL);
+  kill(pid_, SIGKILL);  // Not waited for: a broken GPU can hold it in the driver.
 }
 
 std::string Probe::finish(std::chrono::milliseconds patience) {

@@ -13,7 +13,9 @@ namespace {
 /// Empty if they cannot be measured; the process has then said why.
 Controls measure_controls(Supervisor& supervisor) {
   JournalFolder own({}, {});
-  own.run(supervisor, {workloads_command(), {{journal::kFlagsVariable, "--gpuwork_controls_only"}}, true, true}, {});
+  ChildSpec spec = worker_spec({workloads_command()}, {"--gpuwork_controls_only"});
+  spec.output_to_stderr = true;
+  own.run(supervisor, spec, {});
   return own.finish().samples.front().controls;
 }
 

@@ -18,7 +18,7 @@ class Side {
       : name_(name), spec_(injected(command)), journal_({}, context_of(command, turns_id)) {
     spec_.variables[journal::kFlagsVariable] = "--gpuwork_supervised";
     spec_.output_to_stderr = true;
-    spec_.dies_with_us = true;
+    spec_.is_worker = true;
   }
 
   void run_round(Index round, Supervisor& supervisor) {

@@ -14,7 +14,7 @@ apt_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev l
 conda_packages=(gxx=14 cmake ninja benchmark libboost-headers cli11 fmt gmock gtest jq jsonschema libsqlite mpld3
   nlohmann_json rapidjson zlib)
 conda_cuda_packages=(cuda-nvcc cuda-cccl cuda-cudart-dev cuda-cudart-static cuda-cupti-dev cuda-driver-dev
-  cuda-nvml-dev cuda-nvtx-dev cuda-profiler-api)
+  cuda-nvtx-dev cuda-profiler-api)
 
 say() { echo "gpuwork: $*" >&2; }
 has() { command -v "$1" >/dev/null; }

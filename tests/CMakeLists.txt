@@ -55,11 +55,11 @@ if(GPUWORK_HAS_CUDA)
 
   add_subdirectory(profiler/capture)
   gpuwork_test(profiler/bench gpuwork_bench_core)
-  add_dependencies(test_profiler_bench gpuwork_cli gpuwork_workloads)
+  add_dependencies(test_profiler_bench gpuwork_cli gpuwork_workloads whole_api)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)
-  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest planted_changes troubled_benchmarks)
+  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest planted_changes troubled_benchmarks whole_api)
 
   find_package(benchmark REQUIRED)
   gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static)

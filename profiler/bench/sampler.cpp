@@ -6,6 +6,7 @@
 
 #include "profiler/machine/gpu.hpp"
 #include "reports/journal/loss.hpp"
+#include "reports/model/throttle.hpp"
 
 namespace gpuwork {
 namespace {

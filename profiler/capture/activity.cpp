@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "profiler/base/cuda_text.hpp"
 #include "reports/journal/loss.hpp"
 #include "reports/model/machine.hpp"
 
@@ -138,15 +139,6 @@ journal::Allocation record_of(const CUpti_ActivityMemory4& memory) {
           memory.contextId};
 }
 
-std::string uuid_text(const char* prefix, const CUuuid& uuid) {
-  std::string text = prefix;
-  for (int i = 0; i < 16; ++i) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    for (const int shift : {4, 0}) text += "0123456789abcdef"[(uuid.bytes[i] >> shift) & 15];
-  }
-  return text;
-}
-
 }  // namespace
 
 ActivityDecoder::ActivityDecoder(const Cupti& cupti, journal::Sink& sink)
@@ -257,8 +249,7 @@ void ActivityDecoder::add_device(const CUpti_ActivityDevice5& device) {
   ++device_records_;
   const std::uint64_t bit = device.id < 64 ? std::uint64_t{1} << device.id : 0;
   if (device.isCudaVisible == 0 || (described_devices_.fetch_or(bit) & bit) != 0) return;
-  const std::string uuid =
-      device.isMigEnabled != 0 ? uuid_text("MIG-", device.migUuid) : uuid_text("GPU-", device.uuid);
+  const std::string uuid = device.isMigEnabled != 0 ? uuid_text("MIG", device.migUuid) : uuid_text("GPU", device.uuid);
   const std::string capability =
       std::to_string(device.computeCapabilityMajor) + "." + std::to_string(device.computeCapabilityMinor);
   sink_.write(journal::Gpu{device.id, text_of(device.name), {uuid}, {capability}});

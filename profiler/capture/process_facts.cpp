@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "profiler/base/cuda_text.hpp"
 #include "reports/journal/launcher.hpp"
 
 namespace gpuwork::capture {
@@ -21,7 +22,7 @@ std::string dotted(std::size_t major, std::size_t minor, std::size_t patch) {
 std::string driver_version(void* function) {
   int version = 0;
   reinterpret_cast<int (*)(int*)>(function)(&version);
-  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+  return cuda_release(version);
 }
 
 /// cuBLAS and cuDNN answer for MAJOR_VERSION, MINOR_VERSION and PATCH_LEVEL, which are 0, 1 and 2.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "profiler/base/cuda_text.hpp"
 #include "profiler/machine/nvml.hpp"
 #include "profiler/machine/nvml_facts.hpp"
 #include "reports/base/error.hpp"
@@ -22,9 +23,9 @@ std::string why_no_gpu(cudaError_t status) {
   }
   if (status == cudaErrorInsufficientDriver) {
     return fmt::format(
-        "the driver supports CUDA {}.{}, but gpuwork was built with CUDA {}: update the driver, or build "
+        "the driver supports CUDA {}, but gpuwork was built with CUDA {}: update the driver, or build "
         "with an older toolkit",
-        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+        cuda_release(driver), CUDART_VERSION / 1000);
   }
   if (status == cudaErrorSystemDriverMismatch) {
     return "the driver's kernel module and its libraries are of different versions: reboot after a driver update";
@@ -41,12 +42,8 @@ std::string why_no_gpu(cudaError_t status) {
 
 /// CUDA gives the bare 16 bytes; only NVML can tell whether they name a MIG instance.
 std::string prefixed_uuid(const cudaUUID_t& uuid) {
-  std::string text;
-  for (int i = 0; i < 16; ++i) {
-    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
-  }
-  return (!nvml::find_gpu("GPU" + text) && nvml::find_gpu("MIG" + text) ? "MIG" : "GPU") + text;
+  const bool is_instance = !nvml::find_gpu(uuid_text("GPU", uuid)) && nvml::find_gpu(uuid_text("MIG", uuid));
+  return uuid_text(is_instance ? "MIG" : "GPU", uuid);
 }
 
 void add_cuda_attributes(Device& device, int ordinal) {

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "reports/model/machine.hpp"
-#include "reports/model/throttle.hpp"  // IWYU pragma: export
 #include "reports/model/timeline.hpp"
 
 namespace gpuwork {

@@ -5,11 +5,14 @@
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 
+#include "profiler/base/cuda_text.hpp"
 #include "profiler/capture/cupti.hpp"
 #include "profiler/machine/gpu.hpp"
 #include "profiler/machine/nvml_facts.hpp"
@@ -19,8 +22,6 @@
 
 namespace gpuwork {
 namespace {
-
-std::string cuda_release(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 /// The labels "cupti" and "gpus" say why either is missing.
 Run describe_machine() {
@@ -85,6 +86,7 @@ void watch_gpus() {
 }  // namespace gpuwork
 
 int main(int argc, char** argv) try {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // It may hang in the driver, and then not see its input end.
   const std::string_view mode = argc == 2 ? argv[1] : "";
   if (mode == "describe") {
     fmt::print("{}", gpuwork::encode_document(gpuwork::describe_machine()));

@@ -58,6 +58,19 @@ TEST_F(Bench, AFailingRowCostsNoOther) {
   }
 }
 
+TEST_F(Bench, TheWholeApiKeepsItsMeaning) {
+  const Measured result = measure("bench", "--processes 1 --filter . -- " + shell_word(built_file("tests/whole_api")));
+  EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
+  EXPECT_EQ(result.summary.benchmarks.size(), 12);
+  const BenchmarkSummary& row = result.row("everything");
+  EXPECT_EQ(row.verified, true) << row.error;
+  EXPECT_EQ(std::tuple(row.kernel_count, row.download_bytes), std::tuple(1, 4000));
+  EXPECT_EQ(std::tuple(row.cache, row.tracing), std::tuple("cold", "serial"));
+  EXPECT_EQ(row.metrics.at(metric::kKernel).iterations, 4);
+  EXPECT_EQ(row.phases.size(), 3);
+  EXPECT_EQ(result.row("pair/a:4/b:5").counters.at("product"), 20);
+}
+
 TEST_F(Bench, CtrlCKeepsTheFinishedRows) {
   const Measured result =
       measure("bench", "--filter 'first|hangs' -- " + troubled(), "timeout --preserve-status -s INT 4 ");

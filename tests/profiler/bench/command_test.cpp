@@ -15,6 +15,16 @@ TEST(BenchCommand, ListsRowsWithoutAGpu) {
   EXPECT_EQ(outcome.out, "busy_wait/n:50000/threads:256/cycles:1000\nbusy_wait/n:50000/threads:256/cycles:2000\n");
 }
 
+TEST(BenchCommand, AProgramThatUsesTheWholeApiKeepsItsRows) {
+  const Outcome outcome = run_gpuwork({"bench", "--list", "--devices", "0,0", "--filter", ".", "--set", "mode=other",
+                                       "--", built_file("tests/whole_api")});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out,
+            "single/n:3\nsingle/n:8\nsingle/n:32\nsingle/n:5\nsingle/n:7\n"
+            "pair/a:1/b:2\npair/a:3/b:5\npair/a:4/b:5\npair/a:8/b:9\npair/a:64/b:9\n"
+            "everything/mode:other/n:1000/threads:64\nregistered\n");
+}
+
 TEST(BenchCommand, EachRefusalIsOneLineAndLeavesNothing) {
   const TempDir folder;
   const auto expect = [&](const std::string& arguments, int status, const char* cause) {
@@ -32,6 +42,7 @@ TEST(BenchCommand, EachRefusalIsOneLineAndLeavesNothing) {
   expect("-o a.json --label note", 2, "KEY=VALUE");
   expect("-o missing/a.json", 2, "missing");
   expect("-o a.json -- true", 2, "gpuwork record");
+  expect("--list -- true", 2, "gpuwork record");
   expect("-o a.json", 4, "gpuwork: ");
 }
 

@@ -95,7 +95,8 @@ TEST_F(Injection, SigtermReachesTheProgramAndStillGivesAReport) {
 }
 
 TEST_F(Injection, TheProgramOutlivesAKilledRecorderAndExportRecoversTheRun) {
-  record(guest("cuda launch kill_recorder nap launch") + " | cat", "", "--label a=b");
+  EXPECT_TRUE(says(record(guest("cuda launch kill_recorder nap launch") + " | cat", "", "--label a=b"),
+                   "run.json.journal' --format json"));
   ASSERT_EQ(run_gpuwork({"export", folder / "run.json.journal", "--format", "json", "-o", folder / "run.json"}).status,
             0);
   EXPECT_EQ(report().timeline.operations.size(), 2);

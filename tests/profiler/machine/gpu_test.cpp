@@ -10,6 +10,7 @@
 #include "profiler/machine/numa.hpp"
 #include "reports/base/error.hpp"
 #include "reports/model/device_facts.hpp"
+#include "reports/model/throttle.hpp"
 
 namespace {
 

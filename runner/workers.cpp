@@ -1,0 +1,48 @@
+#include "runner/workers.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <set>
+
+namespace gpuwork {
+namespace {
+
+bool has_worker_mark(const std::filesystem::path& process) {
+  const std::string start = worker_mark() + "=";
+  std::ifstream variables(process / "environ");
+  for (std::string variable; std::getline(variables, variable, '\0');) {
+    if (variable.starts_with(start)) return true;
+  }
+  return false;
+}
+
+// Made before main, and so before any fork.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+const std::string kWorkerMark = fmt::format("GPUWORK_WORKER_{}_{}", getpid(), std::random_device()());
+
+}  // namespace
+
+const std::string& worker_mark() { return kWorkerMark; }
+
+void kill_workers() {
+  // One may start another while the list is read, so go on until a round finds no new one.
+  std::set<pid_t> killed;
+  for (bool found = true; found;) {
+    found = false;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+      const auto pid = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+      if (pid <= 0 || !has_worker_mark(entry.path()) || !killed.insert(pid).second) continue;
+      kill(pid, SIGKILL);
+      found = true;
+    }
+  }
+}
+
+}  // namespace gpuwork

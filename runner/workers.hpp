@@ -1,0 +1,15 @@
+// Finds the processes that work for this gpuwork, however far a shell or a launcher has put them from it.
+#pragma once
+
+#include <string>
+
+namespace gpuwork {
+
+/// The name of a variable that only this gpuwork's workers have, and that their children inherit. A forked copy of this
+/// process gives the same name.
+const std::string& worker_mark();
+
+/// Kills every process that has the mark.
+void kill_workers();
+
+}  // namespace gpuwork
