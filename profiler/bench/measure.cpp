@@ -37,6 +37,13 @@ void count_row(benchmark::State& state, RunningRow& row, const MeasureOptions& o
   }
 }
 
+void check_row(benchmark::State& state, RunningRow& row, const MeasureOptions& options, const Sampler::Body& body) {
+  Sampler sampler(row, options, body);
+  sampler.poison();
+  while (state.KeepRunning()) sampler.iterate();
+  verify(row.result, options);
+}
+
 }  // namespace
 
 RunningRow* running_row() { return current_row; }
@@ -48,6 +55,7 @@ void detail::measure(benchmark::State& state, const MeasureOptions& options,
   RunningRow& row = row_or_throw();
   if (!row.result.samples.empty()) throw std::logic_error("a benchmark function may call gpuwork::measure only once");
   if (in_counter_pass()) return count_row(state, row, options, body);
+  if (row.session.options.check_only) return check_row(state, row, options, body);
   if (options.bytes > 0) row.result.bytes = options.bytes;
   if (options.flops > 0) row.result.flops = options.flops;
 

@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "profiler/bench/core/values.hpp"
-#include "profiler/bench/counter_pass.hpp"
 #include "profiler/bench/row_runner.hpp"
 #include "profiler/machine/gpu.hpp"
 #include "reports/base/error.hpp"
@@ -21,9 +20,7 @@ class ErrorCollector : public benchmark::BenchmarkReporter {
   explicit ErrorCollector(RowRunner& runner) : runner_(runner) {}
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) {
-      if (const std::string& message = message_of(run); !message.empty()) runner_.add_error_to_last_row(message);
-    }
+    for (const Run& run : runs) runner_.end_last_row(message_of(run));
   }
 
  private:
@@ -64,7 +61,7 @@ std::vector<PlannedRow> plan_without_gpu(const BenchOptions& options) {
 void open_gpus(Session& session) {
   const int count = count_gpus();
   parse_devices(session.options.devices, count);
-  if (!in_counter_pass()) session.tracing.start();
+  if (session.times_rows()) session.tracing.start();
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     const Device& gpu = session.gpus.emplace_back(describe_gpu(ordinal));
     session.tracing.write(journal::Gpu{ordinal, {gpu.name}, {gpu.uuid}, {gpu.compute_capability}});
@@ -97,10 +94,11 @@ int run_session(Session& session) {
   }
 
   RowRunner runner(session, std::move(rows));
-  if (options.supervised) benchmark::ClearRegisteredBenchmarks();  // Plain ones would run and leave no row.
+  const bool only_our_rows = options.supervised || options.check_only;
+  if (only_our_rows) benchmark::ClearRegisteredBenchmarks();  // Plain ones would run and leave no row.
   runner.register_rows();
   ErrorCollector collector(runner);
-  benchmark::RunSpecifiedBenchmarks(options.supervised ? &collector : nullptr);
+  benchmark::RunSpecifiedBenchmarks(only_our_rows ? &collector : nullptr);
   benchmark::Shutdown();
   return runner.any_failed() ? kExitFailed : kExitOk;
 }

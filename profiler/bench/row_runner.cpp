@@ -97,7 +97,7 @@ void RowRunner::run_row(const PlannedRow& plan, benchmark::State& state) {
 void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   const int device = row.plan.devices.front();
   const NumaBinding near(session_.gpus.at(device).find(attribute::kNumaNode));
-  const bool with_controls = session_.options.supervised && session_.tracing.leads() && !in_counter_pass();
+  const bool with_controls = session_.options.supervised && session_.tracing.leads() && session_.times_rows();
   // What was measured after the last row is also what comes before this one.
   Controls before = latest_controls_[device];
   if (with_controls && before.empty()) before = measure_controls(device);
@@ -107,7 +107,7 @@ void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   set_running_row(&row);
   row.plan.definition->function(state);
   set_running_row(nullptr);
-  if (was_skipped(state) || in_counter_pass()) return;
+  if (was_skipped(state) || !session_.times_rows()) return;
   if (row.result.samples.empty()) throw std::logic_error("the benchmark never called gpuwork::measure");
 
   BenchmarkSample& sample = row.result.samples.front();
@@ -131,8 +131,10 @@ void RowRunner::write_row(Benchmark row) {
   session_.tracing.write_document(document);
 }
 
-void RowRunner::add_error_to_last_row(const std::string& message) {
+void RowRunner::end_last_row(const std::string& message) {
   if (last_row_ == nullptr) return;
+  if (session_.options.check_only) fmt::print("{}: {}\n", last_row_->name, message.empty() ? "no error" : message);
+  if (message.empty()) return;
   Benchmark row = describe(*last_row_);
   row.error = message;
   write_row(std::move(row));

@@ -14,8 +14,8 @@ class RowRunner {
   RowRunner(Session& session, std::vector<PlannedRow> rows);
 
   void register_rows();
-  /// For an error that only Google Benchmark's reporter learns, from `SkipWithError`.
-  void add_error_to_last_row(const std::string& message);
+  /// Takes its error, or nothing. Only Google Benchmark's reporter learns that of `SkipWithError`.
+  void end_last_row(const std::string& message);
   [[nodiscard]] bool any_failed() const { return any_failed_; }
 
   /// On that GPU. Empty if they were disturbed.

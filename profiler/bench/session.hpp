@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/bench/core/plan.hpp"
+#include "profiler/bench/counter_pass.hpp"
 #include "profiler/bench/phase_log.hpp"
 #include "profiler/bench/tracing.hpp"
 
@@ -13,6 +14,8 @@ struct Session {
   std::vector<Device> gpus;  ///< By CUDA's index.
   journal::Time start = journal::now();
 
+  /// Otherwise CUPTI is left to another tool, and rows get no figures.
+  [[nodiscard]] bool times_rows() const { return !options.check_only && !in_counter_pass(); }
   /// A document that describes the GPUs, for rows to be added to.
   [[nodiscard]] Run document() const { return {.start_unix_ns = start.unix_ns, .devices = gpus}; }
 };

@@ -97,6 +97,13 @@ TEST_F(Bench, AProgramIsAnOrdinaryGoogleBenchmarkBinary) {
   }
 }
 
+TEST_F(Bench, CheckOnlyNeedsNoCuptiAndPrintsNoTime) {
+  const Outcome outcome =
+      run_shell("GPUWORK_CUPTI=none " + troubled() + " --gpuwork_check_only --gpuwork_filter='first|wrong|skips'");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.out, "first/n:7: no error\nwrong: the result is wrong\nskips: not today\n");
+}
+
 TEST_F(Bench, AProgramUnderRecordSharesTheCapture) {
   const Measured result = measure("record", "-- " + troubled() + " --benchmark_filter=first");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;

@@ -48,6 +48,7 @@ bool read_flag(BenchOptions& options, std::string_view argument) {
       {"--gpuwork_max_time", [&] { options.max_time_ns = parse_duration_ns(value); }},
       {"--gpuwork_timeout", [&] { options.timeout_ns = parse_duration_ns(value); }},
       {"--gpuwork_list", [&] { options.list = true; }},
+      {"--gpuwork_check_only", [&] { options.check_only = true; }},
       {"--gpuwork_supervised", [&] { options.supervised = true; }},
       {"--gpuwork_controls_only", [&] { options.controls_only = true; }},
       {"--gpuwork_progress", [&] { options.progress = value; }},
@@ -68,6 +69,7 @@ const char* flags_help() {
           [--gpuwork_tracing=<auto|concurrent|serial>]
           [--gpuwork_min_time=<time>] [--gpuwork_max_time=<time>] [--gpuwork_timeout=<time>]
           [--gpuwork_list]
+          [--gpuwork_check_only]  runs each row once without CUPTI, as compute-sanitizer and ncu need
 Example:  --gpuwork_set=n=1Ki..64Mi:x4 --benchmark_out=result.json
 )";
 }

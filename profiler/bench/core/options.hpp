@@ -26,6 +26,7 @@ struct BenchOptions {
   std::optional<TracingMode> tracing;
   std::optional<Ns> min_time_ns, max_time_ns, timeout_ns;
   bool list = false;
+  bool check_only = false;  ///< Runs each row once and checks it, without CUPTI.
 
   // From `gpuwork bench` and `gpuwork record`:
   bool supervised = false;     ///< Results go to the journal alone.

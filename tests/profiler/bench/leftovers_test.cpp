@@ -33,7 +33,7 @@ class Leftovers : public testing::Test {
 
 TEST_F(Leftovers, NoWorkerAndNoScratchFolder) {
   for (const char* arguments :
-       {"bench -- $WORKER", "bench --list -- $WORKER", "ab --base \"$WORKER; :\" --new \"$WORKER; :\""}) {
+       {"bench -- $WORKER", "bench --list -- $WORKER", "ab --base \"$WORKER && :\" --new \"$WORKER && :\""}) {
     for (const char* deed : {"kill -KILL $victim", "(kill -TERM $victim)", "kill -KILL -$victim", "exit 1"}) {
       run(arguments, deed);
       ASSERT_EQ(files(), std::set<std::string>{}) << arguments << ": " << deed;
