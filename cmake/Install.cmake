@@ -13,6 +13,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
+# Otherwise CMake pads their search paths with empty entries, which the loader takes for the current folder, and behind
+# which CMake itself finds no library.
+set_target_properties(${gpuwork_binaries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${gpuwork_binaries} RUNTIME_DEPENDENCY_SET bundled
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 # The C library and NVIDIA's are always the machine's own. So are the system's libstdc++ and zlib, because the driver
