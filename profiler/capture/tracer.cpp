@@ -1,6 +1,7 @@
 #include "profiler/capture/tracer.hpp"
 
 #include <array>
+#include <cstddef>
 #include <thread>
 #include <utility>
 
@@ -60,7 +61,9 @@ Tracer::~Tracer() { active_tracer = nullptr; }
 void Tracer::subscribe() {
   std::array<char, 128> holder{};
 #if CUPTI_API_VERSION >= 130000
-  CUpti_SubscriberParams params{CUpti_SubscriberParams_STRUCT_SIZE, "gpuwork", holder.data(), holder.size() - 1};
+  // The size in 13.0: it refuses the larger block of later headers, and a program may have brought that version along.
+  constexpr std::size_t kSize = offsetof(CUpti_SubscriberParams, oldSubscriberSize) + sizeof(std::size_t);
+  CUpti_SubscriberParams params{kSize, "gpuwork", holder.data(), holder.size() - 1};
   const CUptiResult result = cupti_.Subscribe_v2(&subscriber_, on_callback, nullptr, &params);
 #else
   const CUptiResult result = cupti_.Subscribe(&subscriber_, on_callback, nullptr);
@@ -124,8 +127,9 @@ void Tracer::switch_calls(bool on, bool inside_cuda_init) {
       switch_functions([](std::string_view name) { return !name.empty() && !is_launch_call(name); }, false);
     }
   }
-  for (const CUpti_CallbackId id : waits_)
+  for (const CUpti_CallbackId id : waits_) {
     cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
 }
 
 void Tracer::switch_migrations() {

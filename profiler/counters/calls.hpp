@@ -12,6 +12,11 @@
 #define GPUWORK_PROFILE(cupti, function, Params, ...) \
   ::gpuwork::counters::call_with(cupti, #function, Params{.structSize = Params##_STRUCT_SIZE, __VA_ARGS__})
 
+/// The same for a block that has grown in later headers. It ends at the field `last`, so that an older CUPTI takes it.
+#define GPUWORK_PROFILE_UP_TO(last, cupti, function, Params, ...) \
+  ::gpuwork::counters::call_with(cupti, #function,                \
+                                 Params{.structSize = CUPTI_PROFILER_STRUCT_SIZE(Params, last), __VA_ARGS__})
+
 namespace gpuwork::counters {
 
 using capture::Cupti;

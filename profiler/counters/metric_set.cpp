@@ -27,9 +27,10 @@ MetricSet::MetricSet(const Cupti& cupti, const Chip& chip, const std::vector<std
 }
 
 MetricSet::Evaluator MetricSet::make_evaluator(const Chip& chip, std::vector<const char*> metrics) const {
-  const auto made = GPUWORK_PROFILE(*cupti_, cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
-                                    .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.name.c_str(),
-                                    .pCounterAvailabilityImage = chip.availability.data());
+  const auto made =
+      GPUWORK_PROFILE_UP_TO(pHostObject, *cupti_, cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
+                            .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.name.c_str(),
+                            .pCounterAvailabilityImage = chip.availability.data());
   Evaluator evaluator(made.pHostObject, [cupti = cupti_](CUpti_Profiler_Host_Object* object) {
     capture::guarded([&] {
       GPUWORK_PROFILE(*cupti, cuptiProfilerHostDeinitialize, CUpti_Profiler_Host_Deinitialize_Params,

@@ -29,9 +29,12 @@ Run describe_machine() {
   auto& versions = machine.processes.front().versions;
   versions["toolkit"] = cuda_release(CUDART_VERSION);
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0) versions["cuda_driver"] = cuda_release(driver);
   try {
-    versions["cupti"] = capture::cupti_version(capture::load_cupti());
+    // Without a driver, CUPTI 13.2 crashes in any call.
+    if (cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0) {
+      versions["cuda_driver"] = cuda_release(driver);
+      versions["cupti"] = capture::cupti_version(capture::load_cupti());
+    }
   } catch (const capture::CuptiError& error) {
     machine.labels["cupti"] = error.what();
   }

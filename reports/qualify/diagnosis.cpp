@@ -29,19 +29,18 @@ void diagnose_versions(const Run& machine, std::vector<Symptom>& checks) {
   const std::string cuda = text_under(versions, "cuda_driver");
   const std::string driver = machine.hosts.at(0).driver_version;
   checks.push_back({"toolkit", Standing::ok, "built with CUDA " + toolkit});
-  if (!cuda.empty()) {
-    Symptom& check = checks.emplace_back("driver", Standing::ok,
-                                         fmt::format("{}{}for CUDA {}", driver, driver.empty() ? "" : ", ", cuda));
-    if (std::stoi(cuda) < std::stoi(toolkit)) {
-      check = {check.topic, Standing::failed, check.text + ", is too old for the toolkit: update it"};
-    } else if (std::stod(cuda) < std::stod(toolkit)) {
-      check = {check.topic, Standing::warning, check.text + ", is older than the toolkit: update it if tracing fails"};
-    }
-    if (driver.empty()) {
-      checks.push_back({"NVML", Standing::warning,
-                        "libnvidia-ml.so.1 does not start, so there are no clocks, links or health readings: install "
-                        "the driver's utilities, or give the container the capability 'utility'"});
-    }
+  if (cuda.empty()) return;  // CUPTI cannot be asked without a driver.
+  Symptom& check = checks.emplace_back("driver", Standing::ok,
+                                       fmt::format("{}{}for CUDA {}", driver, driver.empty() ? "" : ", ", cuda));
+  if (std::stoi(cuda) < std::stoi(toolkit)) {
+    check = {check.topic, Standing::failed, check.text + ", is too old for the toolkit: update it"};
+  } else if (std::stod(cuda) < std::stod(toolkit)) {
+    check = {check.topic, Standing::warning, check.text + ", is older than the toolkit: update it if tracing fails"};
+  }
+  if (driver.empty()) {
+    checks.push_back({"NVML", Standing::warning,
+                      "libnvidia-ml.so.1 does not start, so there are no clocks, links or health readings: install "
+                      "the driver's utilities, or give the container the capability 'utility'"});
   }
   const std::string no_cupti = text_under(machine.labels, "cupti");
   checks.push_back(no_cupti.empty()

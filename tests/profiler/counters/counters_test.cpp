@@ -5,12 +5,14 @@
 #include "profiler/counters/metric_set.hpp"
 #include "profiler/counters/selection.hpp"
 #include "reports/model/counter_names.hpp"
+#include "tests/profiler/real_cupti.hpp"
 
 namespace gpuwork::counters {
 namespace {
 
 // CUPTI's host functions need no GPU, so these are the real library's answers.
 TEST(MetricSet, HopperHasEveryDefaultAndAMisspeltNameCostsOnlyItself) {
+  if (!test::real_cupti_is_usable()) GTEST_SKIP() << test::kCuptiNeedsADriver;
   const Cupti cupti = capture::load_cupti();
   std::vector<std::string> wanted(counter::kDefaults.begin(), counter::kDefaults.end());
   wanted.insert(wanted.end(), {"dram__bytes", "sm__cycles_active.avg"});
@@ -21,6 +23,7 @@ TEST(MetricSet, HopperHasEveryDefaultAndAMisspeltNameCostsOnlyItself) {
 }
 
 TEST(MetricSet, AFailureNamesTheCallAndTheCode) {
+  if (!test::real_cupti_is_usable()) GTEST_SKIP() << test::kCuptiNeedsADriver;
   const Cupti cupti = capture::load_cupti();
   try {
     const MetricSet metrics(cupti, {"GZ999"}, {counter::kTime});

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "reports/model/device_facts.hpp"
 #include "reports/qualify/diagnosis.hpp"
 #include "runner/counter_pass.hpp"
@@ -57,9 +59,20 @@ TEST(CounterPass, AColdLaunchOverrulesAReplayedOne) {
 TEST(Doctor, WithoutAGpuItSaysWhyAndWhatStillWorks) {
   const Outcome outcome = run_shell("CUDA_VISIBLE_DEVICES= " + shell_word(built_file("bin/gpuwork")) + " doctor");
   EXPECT_EQ(outcome.status, kExitNoGpu);
-  for (const char* text : {"built with CUDA", "fits the toolkit", "failed", "`compare`"}) {
+  for (const char* text : {"built with CUDA", "failed", "`compare`"}) {
     EXPECT_NE(outcome.out.find(text), std::string::npos) << outcome.out;
   }
+}
+
+TEST(Doctor, CuptiIsJudgedOnlyWhereThereIsADriver) {
+  const auto topics = [](const std::string& driver) {
+    gpuwork::Run machine{.labels = {{"gpus", "none"}}, .hosts = {{.driver_version = "580"}}, .processes = {{}}};
+    machine.processes[0].versions = {{"toolkit", "13.0"}, {"cuda_driver", driver}, {"cupti", "13.0.1"}};
+    const Diagnosis diagnosis = diagnose_machine(machine);
+    return std::ranges::count(diagnosis.checks, std::string("CUPTI"), &Symptom::topic);
+  };
+  EXPECT_EQ(topics("13.0"), 1);
+  EXPECT_EQ(topics(""), 0);
 }
 
 TEST(Doctor, TheTimersErrorNeedsNoClockAndRefusedCountersAreOnlyAWarning) {

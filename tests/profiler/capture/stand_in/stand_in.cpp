@@ -213,6 +213,10 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback,
 #if CUPTI_API_VERSION >= 130000
 CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback, void* user,
                               CUpti_SubscriberParams* params) {
+  // As CUPTI 13.0 does with the larger block of later headers.
+  if (params->structSize > offsetof(CUpti_SubscriberParams, oldSubscriberSize) + sizeof(std::size_t)) {
+    return CUPTI_ERROR_INVALID_PARAMETER;
+  }
   if (state.occupied) std::strncpy(params->oldSubscriberName, "Nsight", params->oldSubscriberSize);
   return cuptiSubscribe(handle, callback, user);
 }
