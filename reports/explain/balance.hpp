@@ -11,8 +11,8 @@ namespace gpuwork {
 /// The kernels of one collective operation, one on each device that took part.
 using Collective = std::vector<Index>;
 
-/// Kernels of one name are matched by their order where each device of a sample has equally many, which needs no
-/// common clock. Otherwise those that run at the same time are matched.
+/// Kernels of one name that run at the same time are matched. Where that fails and each device of a sample has
+/// equally many, they are matched by their order, which needs no common clock.
 std::vector<Collective> match_collectives(const Run& run);
 
 /// None unless several devices worked in one sample.

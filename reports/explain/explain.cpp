@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "reports/base/number_text.hpp"
 #include "reports/explain/accounts.hpp"
@@ -120,6 +119,7 @@ RunExplanation explain_run(const Run& run, const std::vector<DeviceSummary>& dev
   // Without the other work, the time between the chosen kernels says nothing.
   if (run.settings.contains(kKernelFilterSetting)) {
     explanation.verdict.reset();
+    explanation.benchmarks.clear();
     explanation.gaps.clear();
     return explanation;
   }

@@ -141,7 +141,8 @@ void filter_run(Run& run, const RunFilter& filter) {
       chosen_by(filter.kernels, timeline.works, "kernel", [](const std::string& pattern, const Work& work) {
         return work.kind == WorkKind::kernel && fits_pattern("*" + pattern + "*", work.name);
       });
-  const Interval window{filter.from_ns.value_or(0), filter.to_ns.value_or(std::numeric_limits<Ns>::max())};
+  const Interval window{filter.from_ns.value_or(std::numeric_limits<Ns>::min()),
+                        filter.to_ns.value_or(std::numeric_limits<Ns>::max())};
   KeptTimes kept(run, window);
   const std::vector<bool> in_range = filter.ranges.empty() ? std::vector<bool>(timeline.operations.size(), true)
                                                            : keep_ranges(run, filter, window, kept);

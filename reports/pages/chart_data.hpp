@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "reports/analysis/benchmark_summary.hpp"
-#include "reports/model/run.hpp"
 
 namespace gpuwork {
 

@@ -1,4 +1,4 @@
-// A column of integers as short text, which web/packed_column.js reads.
+// A column of integers as short text, which web/timeline/packed_column.js reads.
 #pragma once
 
 #include <cstdint>

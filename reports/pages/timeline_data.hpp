@@ -1,4 +1,4 @@
-// A timeline in the form that the page draws; web/data.d.ts describes it.
+// A timeline in the form that the page draws; web/timeline/data.d.ts describes it.
 #pragma once
 
 #include "reports/json/writer.hpp"

@@ -164,6 +164,8 @@ TEST(BenchmarkSummary, RatesCopiesAgainstTheirOwnLimits) {
   const Bandwidth within = rate(copy_work(CopyKind::DtoD, MemoryKind::device, MemoryKind::device),
                                 {{metric::kDeviceCopy, make_series({1000})}});
   EXPECT_EQ(within.share_of_limit, 0.5);
+  EXPECT_EQ(within.bytes, 2e6);
+  EXPECT_EQ(rate(memset_work(MemoryKind::device), {{metric::kMemset, make_series({1000})}}).bytes, 1e6);
 }
 
 TEST(BenchmarkSummary, WarnsWhenTracingLengthensTheWork) {
