@@ -37,6 +37,7 @@ class Bench : public Command {
         {"--label", &labels_, "A note to keep in the report", "KEY=VALUE"},
         {"--no-timeline", &no_timeline_, "Keep only the statistics, for a small baseline"},
         {"--list", &list_, "Print the rows' names and run nothing"},
+        {"--all", &all_, "Print every row and table; by default many rows get an overview"},
         {"-q,--quiet", &quiet_, "Print only warnings and errors"},
         {"-o,--output", &output_, "The report; {rank}, {host} and {pid} are filled in", "FILE"},
         {"PROGRAM",
@@ -79,7 +80,7 @@ class Bench : public Command {
     if (quiet_) {
       print_run_warnings(run);
     } else {
-      print_summary(run, summary, path == "-" ? stderr : stdout);
+      print_summary(run, summary, path == "-" ? stderr : stdout, all_ ? kAllRows : kSummaryRows);
     }
 
     if (const int signal = supervisor.stop_signal()) return 128 + signal;
@@ -104,7 +105,7 @@ class Bench : public Command {
   std::map<std::string, std::string> passed_;  // By the name of the benchmark program's flag.
   std::vector<std::string> settings_, labels_;
   std::string output_, soak_;
-  bool no_timeline_ = false, no_telemetry_ = false, list_ = false, quiet_ = false;
+  bool no_timeline_ = false, no_telemetry_ = false, list_ = false, all_ = false, quiet_ = false;
 };
 
 const Registration<Bench> kBench({"bench", "Run the built-in workloads, or your benchmark program",

@@ -45,10 +45,7 @@ class Export : public Command {
     std::vector<std::string> formats(kExportFormats.size());
     std::ranges::transform(kExportFormats, formats.begin(), &ExportFormat::name);
     return selection_.after({
-        {.names = "FILE",
-         .target = &files_,
-         .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
-         .required = true},
+        run_files_option(files_),
         {"--format", &format_, "What to write (default: html for a name in .html, else json)", "", formats},
         {"-o,--output", &output_, "Where to write: - is standard output, and a name in .gz is compressed", "FILE"},
         {"--no-timeline", &no_timeline_, "Leave out the timeline, to keep a baseline of benchmarks small"},
@@ -56,7 +53,7 @@ class Export : public Command {
   }
 
   int run() override {
-    if (format_.empty()) format_ = output_.ends_with(".html") ? "html" : "json";
+    if (format_.empty()) format_ = output_.ends_with(".html") || output_.ends_with(".html.gz") ? "html" : "json";
     // A report may be rewritten in place.
     check_output(output_, format_ == "json" ? std::vector<std::string>() : files_);
     Run run = selection_.of_timeline(load_runs({files_.begin(), files_.end()}));

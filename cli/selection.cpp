@@ -6,6 +6,13 @@
 
 namespace gpuwork::cli {
 
+Option run_files_option(std::vector<std::string>& files) {
+  return {.names = "FILE",
+          .target = &files,
+          .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
+          .required = true};
+}
+
 std::vector<Option> Selection::after(std::vector<Option> options) {
   options.insert(options.end(),
                  {{"--step", &step_, "The range that marks one step of the job", "RANGE"},

@@ -9,6 +9,9 @@
 
 namespace gpuwork::cli {
 
+/// The files that become one run.
+Option run_files_option(std::vector<std::string>& files);
+
 class Selection {
  public:
   /// A command's own options, followed by these.

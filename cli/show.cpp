@@ -3,6 +3,7 @@
 #include "reports/analysis/summary_json.hpp"
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"
+#include "reports/views/summary_tables.hpp"
 #include "reports/views/summary_text.hpp"
 
 namespace gpuwork::cli {
@@ -12,19 +13,17 @@ class Show : public Command {
  public:
   std::vector<Option> options() override {
     return selection_.after({
-        {.names = "FILE",
-         .target = &files_,
-         .help = "Reports, journals, other tools' files, folders of them, or - for standard input",
-         .required = true},
+        run_files_option(files_),
         {"--format", &format_, "CSV holds one table: the benchmarks, or else the kernels", "", format_names()},
-        {"--table", &table_, "Print only this table, with all its rows", "", summary_table_names()},
-        {"--top", &top_, "The most rows of a timeline's table; 0 for all", "N"},
+        {"--table", &table_, "Print only this table, with all its rows", "NAME", summary_table_names()},
+        {"--all", &all_, "Print every row and table; by default many benchmarks get an overview"},
+        {"--top", &top_, "The most rows of a table (default: 15); 0 is --all", "N"},
     });
   }
 
   int run() override {
     const Style style = style_for(stdout, format_named(format_));
-    if (top_ < 0) throw InputError("--top cannot be negative");
+    if (top_.value_or(0) < 0) throw InputError("--top cannot be negative");
     if (style.format == Format::json && !table_.empty()) throw InputError("--table does not apply to --format json");
     const Run run = selection_.of(load_runs({files_.begin(), files_.end()}));
     const Summary summary = summarize(run);
@@ -34,24 +33,34 @@ class Show : public Command {
       write_summary(json, summary);
       json.finish();
     } else if (!table_.empty()) {
-      print(stdout, render_table(summary_table(table_, run, summary), style));
+      Table table = summary_table(table_, run, summary);
+      table.most_rows = most_rows(kAllRows);
+      print(stdout, render_table(table, style));
+      if (const auto caveat = summary_table_caveat(table_, run, summary)) print_warning(*caveat);
     } else {
-      print(stdout, render_summary(run, summary, style, top_ == 0 ? SIZE_MAX : static_cast<std::size_t>(top_)));
+      print(stdout, render_summary(run, summary, style, most_rows(kSummaryRows)));
     }
     print_run_warnings(run);
     return kExitOk;
   }
 
  private:
+  [[nodiscard]] std::size_t most_rows(std::size_t by_default) const {
+    if (all_ || top_ == 0) return kAllRows;
+    return top_ ? static_cast<std::size_t>(*top_) : by_default;
+  }
+
   std::vector<std::string> files_;
   Selection selection_;
   std::string format_ = "text";
   std::string table_;
-  int top_ = kSummaryRows;
+  std::optional<int> top_;
+  bool all_ = false;
 };
 
 const Registration<Show> kShow({"show", "Print the summary and findings of a run",
                                 "gpuwork show run.json\n"
+                                "gpuwork show base.json --all\n"
                                 "gpuwork show ranks/ --format json\n"
                                 "gpuwork show run.json --table ranges --format csv"});
 

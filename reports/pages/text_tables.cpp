@@ -4,7 +4,7 @@
 #include <set>
 
 #include "reports/base/kernel_name.hpp"
-#include "reports/views/summary_text.hpp"
+#include "reports/views/summary_tables.hpp"
 
 namespace gpuwork {
 namespace {
@@ -53,7 +53,11 @@ void write_text_tables(JsonWriter& json, const Run& run, const Summary& summary)
     for (const std::string& name : summary_table_names()) {
       if (drawn.contains(name)) continue;
       const Table table = summary_table(name, run, summary);
-      if (!table.rows.empty()) json.object([&] { write_text_table(json, name, table); });
+      if (table.rows.empty()) continue;
+      json.object([&] {
+        write_text_table(json, name, table);
+        json.key("caveat").string(summary_table_caveat(name, run, summary).value_or(""));
+      });
     }
   });
 }

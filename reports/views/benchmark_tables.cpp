@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "reports/base/join.hpp"
 #include "reports/views/text.hpp"
@@ -31,14 +30,6 @@ std::vector<Column> figure_columns() {
           {"Result", word, "result"}};
 }
 
-std::optional<double> leading_spread(const MetricSummaries& metrics) {
-  for (const char* key : {metric::kKernel, metric::kTransferCost, metric::kUpload, metric::kDownload,
-                          metric::kDeviceCopy, metric::kRealTime, metric::kWall}) {
-    if (const auto found = metrics.find(key); found != metrics.end()) return found->second.spread;
-  }
-  return std::nullopt;
-}
-
 std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
   const auto time = [&](const char* key) { return duration_cell(median_in(row.metrics, key)); };
   const Cell upload = time(metric::kUpload), download = time(metric::kDownload);
@@ -49,8 +40,6 @@ std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
   const bool is_mixed = transfer > 0 && transfer < 1;
   Cell flop_rate = row.flops_per_second ? number_cell(*row.flops_per_second / 1e9) : Cell{};
   if (row.bandwidth) flop_rate.text.clear();
-  Cell result;
-  if (row.failed()) result = {row.verified == false ? "wrong" : "failed", Tone::bad};
   return {time(metric::kRealTime),
           time(metric::kKernel),
           upload,
@@ -65,7 +54,7 @@ std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
           row.bandwidth ? percent_cell(row.bandwidth->share_of_limit) : Cell{},
           {is_mixed ? share_bar({{1 - transfer, "█"}, {transfer, "▒"}}, 8) : ""},
           percent_cell(row.transfer_share),
-          result};
+          result_cell(row)};
 }
 
 template <class Value>
@@ -116,8 +105,38 @@ std::string render_phases(WorkloadGroup group, const Style& style) {
   return out;
 }
 
-/// Rows with the same note share one item.
-std::string render_notes(const Summary& summary, const Style& style) {
+std::string render_legend(const Summary& summary, const Style& style) {
+  const std::string legend = fmt::format(
+      "{} Staged: upload and download with the host's staging. Wall: untraced. GB/s: of the kernels, or else the "
+      "copies. "
+      "Limit: as a share of the GPU's memory or PCIe bandwidth; a cache can exceed it. {}Phases: their GPU time, or "
+      "else the host's.",
+      describe_benchmark_times(summary), style.format == Format::text ? "Split: █ kernels, ▒ transfers. " : "");
+  return render_paragraph(legend, style, Tone::faint) + (style.format == Format::text ? "\n" : "");
+}
+
+}  // namespace
+
+std::optional<double> leading_spread(const MetricSummaries& metrics) {
+  for (const char* key : {metric::kKernel, metric::kTransferCost, metric::kUpload, metric::kDownload,
+                          metric::kDeviceCopy, metric::kRealTime, metric::kWall}) {
+    if (const auto found = metrics.find(key); found != metrics.end()) return found->second.spread;
+  }
+  return std::nullopt;
+}
+
+Cell result_cell(const BenchmarkSummary& row) {
+  return row.failed() ? Cell{row.verified == false ? "wrong" : "failed", Tone::bad} : Cell{};
+}
+
+std::string describe_benchmark_times(const Summary& summary) {
+  const auto verified = std::ranges::count_if(summary.benchmarks, [](const auto& row) { return row.verified == true; });
+  return fmt::format(
+      "{}, {} verified. Times are medians per iteration; ± is the spread of a row's first time between {}.",
+      counted(std::ssize(summary.benchmarks), "benchmark"), verified, summary.samples > 1 ? "processes" : "iterations");
+}
+
+std::string render_benchmark_notes(const Summary& summary, const Style& style) {
   std::map<std::string, std::vector<std::string>> failures, warnings;
   for (const BenchmarkSummary& row : summary.benchmarks) {
     if (row.failed()) failures[row.error.empty() ? "The result is wrong." : row.error].push_back(row.name);
@@ -137,20 +156,6 @@ std::string render_notes(const Summary& summary, const Style& style) {
   add("Warnings", warnings, Tone::warning);
   return out;
 }
-
-std::string render_legend(const Summary& summary, const Style& style) {
-  const auto verified = std::ranges::count_if(summary.benchmarks, [](const auto& row) { return row.verified == true; });
-  const std::string legend = fmt::format(
-      "{}, {} verified. Times are medians per iteration; ± is the spread of a row's first time between {}. "
-      "Staged: upload and download with the host's staging. Wall: untraced. GB/s: of the kernels, or else the copies. "
-      "Limit: as a share of the GPU's memory or PCIe bandwidth; a cache can exceed it. {}Phases: their GPU time, or "
-      "else the host's.",
-      counted(std::ssize(summary.benchmarks), "benchmark"), verified, summary.samples > 1 ? "processes" : "iterations",
-      style.format == Format::text ? "Split: █ kernels, ▒ transfers. " : "");
-  return render_paragraph(legend, style, Tone::faint) + (style.format == Format::text ? "\n" : "");
-}
-
-}  // namespace
 
 Table benchmark_table(const Run& /*run*/, const Summary& summary) {
   return figures_of_group(group_by_name(summary.benchmarks));
@@ -175,12 +180,13 @@ Table phase_table(const Run& /*run*/, const Summary& summary) {
 }
 
 std::string render_benchmarks(const Run& run, const Summary& summary, const Style& style) {
-  if (run.source != "bench") return render_table(benchmark_table(run, summary), style) + render_notes(summary, style);
+  if (run.source != "bench")
+    return render_table(benchmark_table(run, summary), style) + render_benchmark_notes(summary, style);
   std::string out;
   for (const WorkloadGroup& group : group_by_workload(summary.benchmarks)) {
     out += render_table(figures_of_group(group), style) + render_phases(group, style);
   }
-  return out + render_legend(summary, style) + render_notes(summary, style);
+  return out + render_legend(summary, style) + render_benchmark_notes(summary, style);
 }
 
 }  // namespace gpuwork

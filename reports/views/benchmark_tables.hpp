@@ -1,12 +1,22 @@
 // Benchmark rows as tables.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "reports/analysis/summary.hpp"
 #include "reports/views/table.hpp"
 
 namespace gpuwork {
+
+/// That of the first time that a row shows.
+std::optional<double> leading_spread(const MetricSummaries& metrics);
+/// Empty unless the row failed.
+Cell result_cell(const BenchmarkSummary& row);
+/// How a legend opens.
+std::string describe_benchmark_times(const Summary& summary);
+/// Failures and warnings. Rows with the same note share one item.
+std::string render_benchmark_notes(const Summary& summary, const Style& style);
 
 /// Every row under its whole name.
 Table benchmark_table(const Run& run, const Summary& summary);

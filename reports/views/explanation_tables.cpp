@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "reports/base/quantity.hpp"
@@ -29,7 +30,11 @@ constexpr std::array<const char*, kNames<IdleCause>.size()> kIdleCauseWords = {"
                                                                                "not known"};
 
 Cell cause_cell(IdleCause cause) { return {kIdleCauseWords.at(static_cast<std::size_t>(cause))}; }
-Cell time_cell(Ns ns) { return duration_cell(static_cast<double>(ns)); }
+
+/// A quantile of counts may lie between two.
+Cell per_step_count_cell(double count) {
+  return count == std::round(count) ? count_cell(std::llround(count)) : number_cell(count);
+}
 
 /// People see no cell for a part that is 0; CSV keeps it.
 Cell part_cell(Ns part, Ns whole) {
@@ -70,7 +75,7 @@ Table finding_table(const Run& /*run*/, const Summary& summary) {
   for (const Finding& finding : summary.explanation.findings) {
     table.rows.push_back({{finding.rule},
                           {finding.benchmark},
-                          time_cell(finding.saving_ns),
+                          duration_cell(finding.saving_ns),
                           percent_cell(finding.share),
                           {finding.evidence},
                           {finding.advice}});
@@ -90,7 +95,7 @@ Table idle_table(const Run& /*run*/, const Summary& summary) {
   // Without a verdict, only some of the work is in view.
   for (; summary.explanation.verdict && idle.total() > 0; idle[idle.largest()] = 0) {
     table.rows.push_back(
-        {cause_cell(idle.largest()), time_cell(idle[idle.largest()]), part_cell(idle[idle.largest()], span)});
+        {cause_cell(idle.largest()), duration_cell(idle[idle.largest()]), part_cell(idle[idle.largest()], span)});
   }
   return table;
 }
@@ -100,7 +105,7 @@ Table range_time_table(const Run& /*run*/, const Summary& summary) {
               with_split_columns({{"Range", name, "name"}, {"", name, "domain"}, {"Span", number, "span_ns"}})};
   table.columns.push_back({"Idle mostly for", word, "idle_cause"});
   for (const auto& [key, account] : summary.explanation.ranges) {
-    table.rows.push_back(with_split_cells({{key.first}, {key.second}, time_cell(account.span_ns)}, account));
+    table.rows.push_back(with_split_cells({{key.first}, {key.second}, duration_cell(account.span_ns)}, account));
     if (account.split_ns.idle > 0) table.rows.back().push_back(cause_cell(account.idle_ns.largest()));
   }
   sort_by_falling_value(table, 2);
@@ -130,8 +135,8 @@ Table gap_table(const Run& run, const Summary& summary) {
                {"Next work", kernel, "next"}}};
   for (const Gap& gap : summary.explanation.gaps) {
     table.rows.push_back({{device_label(run, gap.device)},
-                          time_cell(gap.time.start),
-                          time_cell(gap.time.length()),
+                          duration_cell(gap.time.start),
+                          duration_cell(gap.time.length()),
                           cause_cell(gap.cause),
                           {gap.ranges.empty() ? "" : gap.ranges.back()},
                           {gap.next}});
@@ -155,7 +160,9 @@ Table step_table(const Run& /*run*/, const Summary& summary) {
                                    {metric::kDownload, "downloads"},
                                    {"kernel_count", "kernels"}}) {
     const StepFigure& figure = steps->metrics.at(key);
-    const auto cell = std::string_view(key).ends_with("_ns") ? duration_cell : number_cell;
+    const auto cell = [is_time = std::string_view(key).ends_with("_ns")](double value) {
+      return is_time ? duration_cell(value) : per_step_count_cell(value);
+    };
     if (figure.p95 > 0) table.rows.push_back({{label}, cell(figure.median), cell(figure.p95)});
   }
   return table;
@@ -170,7 +177,7 @@ Table step_kernel_table(const Run& /*run*/, const Summary& summary) {
   if (!summary.explanation.steps) return table;
   for (const StepKernel& row : summary.explanation.steps->kernels) {
     table.rows.push_back({{row.name},
-                          {.text = fmt::format("{}", row.count), .value = row.count},
+                          per_step_count_cell(row.count),
                           duration_cell(row.total_ns.median),
                           duration_cell(row.total_ns.p95)});
   }
@@ -192,14 +199,14 @@ Table critical_path_table(const Run& /*run*/, const Summary& summary) {
     table.rows.push_back({{share.name},
                           {range == explanation.kernel_ranges.end() ? "" : range->second},
                           count_cell(share.count),
-                          time_cell(share.ns),
+                          duration_cell(share.ns),
                           part_cell(share.ns, path.length_ns)});
   }
   for (std::size_t i = 0; i < path.between_ns.ns.size(); ++i) {
     const Ns ns = path.between_ns.ns.at(i);
     if (ns > 0)
       table.rows.push_back(
-          {{kIdleCauseWords.at(i), Tone::faint}, {}, {}, time_cell(ns), part_cell(ns, path.length_ns)});
+          {{kIdleCauseWords.at(i), Tone::faint}, {}, {}, duration_cell(ns), part_cell(ns, path.length_ns)});
   }
   sort_by_falling_value(table, 3);
   return table;
@@ -214,8 +221,8 @@ Table communication_table(const Run& run, const Summary& summary) {
   for (const auto& [device, account, transfer_cost] : summary.explanation.devices) {
     if (account.communication_ns == 0) continue;
     table.rows.push_back({{device_label(run, device)},
-                          time_cell(account.communication_ns),
-                          time_cell(account.exposed_communication_ns),
+                          duration_cell(account.communication_ns),
+                          duration_cell(account.exposed_communication_ns),
                           part_cell(account.exposed_communication_ns, account.span_ns)});
   }
   return table;
@@ -237,9 +244,9 @@ Table balance_table(const Run& run, const Summary& summary) {
   for (const DeviceLoad& load : balance->devices) {
     const Tone tone = balance->late == table.rows.size() ? Tone::warning : Tone::plain;
     std::vector<Cell>& row = table.rows.emplace_back();
-    row = {{device_label(run, load.device), tone}, count_cell(load.rank), time_cell(load.work_ns)};
+    row = {{device_label(run, load.device), tone}, count_cell(load.rank), duration_cell(load.work_ns)};
     if (balance->collectives == 0) continue;
-    row.insert(row.end(), {time_cell(load.waited_ns), count_cell(load.last_count), time_cell(load.held_up_ns)});
+    row.insert(row.end(), {duration_cell(load.waited_ns), count_cell(load.last_count), duration_cell(load.held_up_ns)});
   }
   return table;
 }

@@ -32,7 +32,9 @@ std::string benchmark_limits(const RunExplanation& explanation) {
   }
   std::vector<std::string> parts;
   for (; counts.total() > 0; counts[counts.largest()] = 0) {
-    parts.push_back(fmt::format("{} ({})", name_of(counts.largest()), counted(counts[counts.largest()], "benchmark")));
+    const std::int64_t count = counts[counts.largest()];
+    parts.push_back(fmt::format("{} ({})", name_of(counts.largest()),
+                                parts.empty() ? counted(count, "benchmark") : format_count(count)));
   }
   return fmt::format("Limited by {}.", join(parts, ", "));
 }
@@ -43,6 +45,29 @@ std::string late_sentence(const Run& run, const Balance& balance) {
   return fmt::format("{} is late: it came last to {} of {}, and the others waited {} for it on average.",
                      late.rank ? fmt::format("Rank {} ({})", *late.rank, gpu) : gpu, format_count(late.last_count),
                      counted(balance.collectives, "collective"), ns_text(late.held_up_ns));
+}
+
+std::string describe_saving(const Finding& finding) {
+  const Ns per_step = finding.saving_per_step_ns.value_or(0);
+  return fmt::format("saves {}{} ({}){}", finding.at_most ? "at most " : "", ns_text(finding.saving_ns),
+                     format_percent(finding.share), per_step > 0 ? ", or " + ns_text(per_step) + " a step" : "");
+}
+
+std::string describe_crossover(const SizeSweep& sweep, const Crossover& crossover) {
+  const bool cpu = crossover.kind == "gpu_over_cpu";
+  const char* subject = cpu ? "the GPU, transfers included," : "filling on the device";
+  const char* rival = cpu ? "the CPU" : "uploading";
+  const std::string sizes =
+      fmt::format("{} = {} to {}", sweep.parameter, format_count(sweep.smallest), format_count(sweep.largest));
+  if (crossover.size) {
+    return fmt::format("{}: {} overtakes {} at about {} = {}{}.", sweep.name, subject, rival, sweep.parameter,
+                       format_count(to_two_digits(*crossover.size)),
+                       crossover.extrapolated ? ", beyond the measured sizes" : "");
+  }
+  return fmt::format(
+      fmt::runtime(crossover.outcome == "always" ? "{}: {} beats {} at every size, {}."
+                                                 : "{}: {} does not overtake {} ({}), and is not on course to."),
+      sweep.name, subject, rival, sizes);
 }
 
 std::string render_finding(const Finding& finding, bool hint, const Style& style) {
@@ -75,29 +100,6 @@ std::string render_by_rule(const std::vector<Finding>& findings, bool hints, con
 }
 
 }  // namespace
-
-std::string describe_saving(const Finding& finding) {
-  const Ns per_step = finding.saving_per_step_ns.value_or(0);
-  return fmt::format("saves {}{} ({}){}", finding.at_most ? "at most " : "", ns_text(finding.saving_ns),
-                     format_percent(finding.share), per_step > 0 ? ", or " + ns_text(per_step) + " a step" : "");
-}
-
-std::string describe_crossover(const SizeSweep& sweep, const Crossover& crossover) {
-  const bool cpu = crossover.kind == "gpu_over_cpu";
-  const char* subject = cpu ? "the GPU, transfers included," : "filling on the device";
-  const char* rival = cpu ? "the CPU" : "uploading";
-  const std::string sizes =
-      fmt::format("{} = {} to {}", sweep.parameter, format_count(sweep.smallest), format_count(sweep.largest));
-  if (crossover.size) {
-    return fmt::format("{}: {} overtakes {} at about {} = {}{}.", sweep.name, subject, rival, sweep.parameter,
-                       format_count(to_two_digits(*crossover.size)),
-                       crossover.extrapolated ? ", beyond the measured sizes" : "");
-  }
-  return fmt::format(
-      fmt::runtime(crossover.outcome == "always" ? "{}: {} beats {} at every size, {}."
-                                                 : "{}: {} does not overtake {} ({}), and is not on course to."),
-      sweep.name, subject, rival, sizes);
-}
 
 std::vector<std::string> opening_sentences(const Run& run, const Summary& summary) {
   const RunExplanation& explanation = summary.explanation;

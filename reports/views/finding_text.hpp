@@ -13,13 +13,7 @@ namespace gpuwork {
 std::vector<std::string> opening_sentences(const Run& run, const Summary& summary);
 std::string render_opening(const Run& run, const Summary& summary, const Style& style);
 
-/// "saves 1.2 ms (35%)"
-std::string describe_saving(const Finding& finding);
-
 /// A recording's findings one by one, or those of benchmarks by rule with up to `most_rows` rows each.
 std::string render_findings(const Summary& summary, const Style& style, std::size_t most_rows);
-
-/// "The GPU overtakes the CPU from n = 1,200,000."
-std::string describe_crossover(const SizeSweep& sweep, const Crossover& crossover);
 
 }  // namespace gpuwork

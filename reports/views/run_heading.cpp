@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 
+#include "reports/base/date.hpp"
 #include "reports/base/join.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/views/text.hpp"
@@ -18,11 +17,10 @@ std::string list_known(std::vector<std::string> parts) {
   return join(parts, ", ");
 }
 
+/// "2026-03-01 11:00 UTC"
 std::string utc_minute(std::int64_t unix_ns) {
-  const std::time_t seconds = unix_ns / 1'000'000'000;
-  std::tm time{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %R UTC", gmtime_r(&seconds, &time))};
+  const std::string date = format_date(unix_ns);
+  return fmt::format("{} {} UTC", date.substr(0, 10), date.substr(11, 5));
 }
 
 std::string describe_origin(const Run& run, const Summary& summary) {

@@ -7,8 +7,6 @@
 namespace gpuwork {
 namespace {
 
-Cell ns_cell(std::optional<Ns> ns) { return ns ? duration_cell(static_cast<double>(*ns)) : Cell{}; }
-
 /// People see no cell for work that did not occur; CSV keeps the 0.
 Cell unless_zero(Cell cell) {
   if (cell.value == 0) cell.text.clear();
@@ -27,8 +25,10 @@ Table named_time_table(const char* title, const char* heading, const std::vector
                {"Total", number, "total_ns"},
                {"Mean", number, "mean_ns"}}};
   for (const NamedTime& total : totals) {
-    table.rows.push_back(
-        {{total.name}, count_cell(total.count), ns_cell(total.total_ns), ns_cell(total.total_ns / total.count)});
+    table.rows.push_back({{total.name},
+                          count_cell(total.count),
+                          duration_cell(total.total_ns),
+                          duration_cell(total.total_ns / total.count)});
   }
   return table;
 }
@@ -71,12 +71,12 @@ Table device_table(const Run& run, const Summary& summary) {
                           {device.uuid},
                           count_cell(device.kernel_count),
                           unless_zero(count_cell(device.graph_count)),
-                          ns_cell(device.span_ns),
-                          ns_cell(device.busy_ns),
-                          ns_cell(split.compute),
-                          ns_cell(split.overlap),
-                          ns_cell(split.transfer),
-                          ns_cell(split.idle),
+                          duration_cell(device.span_ns),
+                          duration_cell(device.busy_ns),
+                          duration_cell(split.compute),
+                          duration_cell(split.overlap),
+                          duration_cell(split.transfer),
+                          duration_cell(split.idle),
                           {picture}});
   }
   return table;
@@ -97,11 +97,11 @@ Table kernel_table(const Run& /*run*/, const Summary& summary) {
   for (const KernelSummary& row : summary.kernels) {
     table.rows.push_back({{row.name},
                           count_cell(row.count),
-                          ns_cell(row.total_ns),
+                          duration_cell(row.total_ns),
                           percent_cell(share_of(row.total_ns, all)),
-                          ns_cell(row.min_ns),
-                          ns_cell(row.median_ns),
-                          ns_cell(row.max_ns)});
+                          duration_cell(row.min_ns),
+                          duration_cell(row.median_ns),
+                          duration_cell(row.max_ns)});
   }
   return table;
 }
@@ -122,11 +122,11 @@ Table copy_table(const Run& run, const Summary& summary) {
                             {kind},
                             count_cell(total.count),
                             bytes_cell(total.bytes),
-                            ns_cell(total.ns),
+                            duration_cell(total.ns),
                             total.bytes && total.ns > 0 ? number_cell(share_of(*total.bytes, total.ns)) : Cell{}});
     }
     if (device.memset_count > 0) {
-      table.rows.push_back({label, {"memset"}, count_cell(device.memset_count), {}, ns_cell(device.memset_ns)});
+      table.rows.push_back({label, {"memset"}, count_cell(device.memset_count), {}, duration_cell(device.memset_ns)});
     }
   }
   return table;
@@ -150,8 +150,8 @@ Table range_table(const Run& /*run*/, const Summary& summary) {
     table.rows.push_back({{range.name},
                           {range.domain},
                           count_cell(range.count),
-                          ns_cell(range.host_ns),
-                          unless_zero(ns_cell(range.gpu_ns)),
+                          duration_cell(range.host_ns),
+                          unless_zero(duration_cell(range.gpu_ns)),
                           unless_zero(count_cell(range.kernel_count)),
                           unless_zero(count_cell(range.copy_count)),
                           unless_zero(bytes_cell(range.copy_bytes))});
@@ -209,7 +209,7 @@ Table thread_table(const Run& /*run*/, const Summary& summary) {
                           id_cell(thread.pid),
                           id_cell(thread.id),
                           {thread.name},
-                          ns_cell(thread.cpu_ns),
+                          duration_cell(thread.cpu_ns),
                           count_cell(thread.call_count)});
   }
   return table;

@@ -84,6 +84,14 @@ std::vector<WorkloadGroup> group_by_workload(const std::vector<BenchmarkSummary>
   return groups;
 }
 
+std::string benchmark_label(const BenchmarkSummary& benchmark) {
+  std::string label = benchmark.workload;
+  for (const Param& param : benchmark.params) {
+    label += std::holds_alternative<std::string>(param.value) ? " " + param_text(param) : setting_text(param);
+  }
+  return label;
+}
+
 WorkloadGroup group_by_name(const std::vector<BenchmarkSummary>& benchmarks) {
   WorkloadGroup group = named_group();
   for (const BenchmarkSummary& benchmark : benchmarks) group.rows.push_back({&benchmark, {{benchmark.name}}});

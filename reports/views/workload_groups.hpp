@@ -22,6 +22,9 @@ struct WorkloadGroup {
 /// In the order of first appearance. Workloads with one row and at most one parameter share the last group.
 std::vector<WorkloadGroup> group_by_workload(const std::vector<BenchmarkSummary>& benchmarks);
 
+/// "transfer upload pinned bytes=16Mi"
+std::string benchmark_label(const BenchmarkSummary& benchmark);
+
 /// One group, labelled with whole names.
 WorkloadGroup group_by_name(const std::vector<BenchmarkSummary>& benchmarks);
 

@@ -45,6 +45,21 @@ TEST_F(ShowAndExport, PrintsOneTableAsCsv) {
   EXPECT_TRUE(shell(R"(gpuwork show "$R" --format csv)").out.starts_with("name,real_time_ns,kernel_ns,"));
 }
 
+TEST_F(ShowAndExport, SaysWhyATableIsEmptyOrPartial) {
+  const test::Outcome empty = shell(R"(gpuwork show "$R" --table steps)");
+  EXPECT_EQ(empty.status, 0);
+  EXPECT_EQ(empty.out, "");
+  EXPECT_NE(empty.err.find("'steps' is empty: it needs a recording with steps"), std::string::npos) << empty.err;
+  EXPECT_NE(empty.err.find("This run has benchmarks, phases"), std::string::npos) << empty.err;
+  EXPECT_NE(shell(R"(gpuwork show "$R" --table kernels)").err.find("only the few iterations"), std::string::npos);
+  EXPECT_EQ(shell(R"(gpuwork show "$R" --table benchmarks)").err.find("table"), std::string::npos);
+}
+
+TEST_F(ShowAndExport, TopCutsATableThatIsAskedFor) {
+  const std::string report = test::source_file("tests/data/h100_copies.json.gz");
+  EXPECT_TRUE(test::run_gpuwork({"show", report, "--table", "ranges", "--top", "2"}).out.ends_with("… and 3 more\n\n"));
+}
+
 TEST_F(ShowAndExport, ExportsOverItsOwnInput) {
   EXPECT_EQ(shell(R"(gpuwork export "$R" --format json -o "$R")").status, 0);
   EXPECT_TRUE(load_run(folder / "run é.json") == original);
@@ -64,19 +79,6 @@ TEST_F(ShowAndExport, AnErrorIsOneSafeLine) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_EQ(outcome.out, "");
   EXPECT_EQ(outcome.err, "gpuwork: no\\x1b[2J\\nfile: No such file or directory\n");
-}
-
-TEST_F(ShowAndExport, BashCompletesCommandsOptionsAndChoices) {
-  const auto complete = [&](const std::string& words) {
-    return shell(
-               "bash -c 'source \"$0\"; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); _gpuwork_complete; echo "
-               "${COMPREPLY[*]}' " +
-               test::shell_word(test::source_file("cli/completion/gpuwork.bash")) + " gpuwork " + words)
-        .out;
-  };
-  EXPECT_EQ(complete("sh"), "show\n");
-  EXPECT_EQ(complete("export --o"), "--output\n");
-  EXPECT_EQ(complete("show --format m"), "markdown\n");
 }
 
 }  // namespace

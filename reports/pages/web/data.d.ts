@@ -35,6 +35,7 @@ interface TextTable {
   columns: { title: string; kind: "number" | "name" | "word" }[];
   rows: { text: string; value?: number; short?: string }[][];
   left_out: number;
+  caveat: string;
 }
 
 interface RunData extends PageBase {

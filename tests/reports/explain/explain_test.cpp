@@ -8,8 +8,10 @@
 #include "reports/explain/steps.hpp"
 #include "reports/gate/comparison.hpp"
 #include "reports/model/normalize.hpp"
+#include "reports/views/summary_tables.hpp"
 #include "reports/views/summary_text.hpp"
 #include "tests/reports/explain/toy_program.hpp"
+#include "tests/support/made_runs.hpp"
 
 namespace gpuwork::test {
 namespace {
@@ -257,6 +259,28 @@ TEST(Filters, KeepWhatIsAskedFor) {
   EXPECT_FALSE(kernels.explanation.verdict);
   EXPECT_THROW(filtered_training({.devices = {"5"}}), InputError);
   EXPECT_THROW(filtered_training({.devices = {"1"}, .kernels = {"init"}}), InputError);
+}
+
+TEST(Filters, KeepWorkFromBeforeTheRunsStart) {
+  ToyProgram toy;
+  toy.kernel("early", kUs);
+  auto run = toy.run();
+  run.timeline.operations.start_ns[0] = -5;
+  filter_run(run, {.kernels = {"early"}});
+  EXPECT_EQ(run.timeline.operations.size(), 1U);
+}
+
+TEST(Filters, ChosenKernelsGiveABenchmarkNoVerdict) {
+  auto run = test::blank_recording();
+  run.benchmarks = {test::kernel_benchmark("add", 1, {1000})};
+  test::add_launched(run, {.name = "add"}, 10, 20, 1000);
+  test::add_named_range(run, run.benchmarks[0].name, 0, 2000, RangeScope::process);
+  run.timeline.ranges.domain[0] = static_cast<Index>(run.timeline.names.size());
+  run.timeline.names.emplace_back(kIterationDomain);
+  normalize(run.timeline);
+  EXPECT_EQ(summarize(run).explanation.benchmarks.size(), 1U);
+  filter_run(run, {.kernels = {"add"}});
+  EXPECT_TRUE(summarize(run).explanation.benchmarks.empty());
 }
 
 TEST(Show, OpensWithTheVerdictAndTheBestChange) {

@@ -110,6 +110,26 @@ TEST(SummaryText, GroupsBenchmarksByWorkload) {
   EXPECT_NE(text.find("- add/n:50000: out of memory\n"), std::string::npos) << text;
 }
 
+TEST(SummaryText, TheWholeSuiteGetsAnOverview) {
+  auto run = test::blank_recording();
+  run.source = "bench";
+  for (std::int64_t n = 1; n <= 20; ++n) {
+    run.benchmarks.push_back(test::kernel_benchmark("add", n << 20, {1000}));
+    run.benchmarks.back().samples[0].metrics[metric::kUntracedWall] = make_series({5000});
+  }
+  run.benchmarks[2].verified = false;
+  const std::string overview = render_summary(run, summarize(run), {});
+  EXPECT_NE(overview.find("\nadd n=3Mi   1.00 us  5.00 us  0.05%  wrong\nadd n=20Mi  1.00 us  5.00 us  0.05%\n\n"),
+            std::string::npos)
+      << overview;
+  EXPECT_NE(overview.find("other 18 rows"), std::string::npos) << overview;
+  EXPECT_EQ(overview.find("19Mi"), std::string::npos);
+  EXPECT_NE(render_summary(run, summarize(run), {}, kAllRows).find("19Mi"), std::string::npos);
+
+  run.settings["filter"] = "add";
+  EXPECT_NE(render_summary(run, summarize(run), {}).find("add n=19Mi"), std::string::npos);
+}
+
 TEST(SummaryText, NoNameEscapesOrOverflows) {
   const std::string hostile = "\x1b[2J</script>\xff" + std::string(300, 'x');
   for (const bool with_benchmarks : {false, true}) {
@@ -124,7 +144,7 @@ TEST(SummaryText, NoNameEscapesOrOverflows) {
     if (!with_benchmarks) run.benchmarks.clear();
     const std::string text = render_summary(run, summarize(run), {});
     EXPECT_LE(widest_line(text), 100);
-    EXPECT_EQ(text.find_first_of("\x1b\xff"), std::string::npos);
+    EXPECT_EQ((text + render_summary(run, summarize(run), {}, 0)).find_first_of("\x1b\xff"), std::string::npos);
     EXPECT_EQ(render_summary(run, summarize(run), {Format::markdown}).find_first_of("\x1b\xff<"), std::string::npos);
   }
 }

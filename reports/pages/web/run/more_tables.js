@@ -7,7 +7,7 @@ import { nameColumn, table } from "page/base/table.js";
  * @param {TextTable} data
  * @param {import("page/run/page.js").RunView} view
  */
-function draw({ title, columns, rows, left_out }, { places }) {
+function draw({ name, title, columns, rows, left_out, caveat }, { places }) {
   /** @type {import("page/base/table.js").Column<TextTable["rows"][number]>[]} */
   const drawn = columns.map(({ title, kind }, i) => {
     if (kind !== "name")
@@ -22,7 +22,8 @@ function draw({ title, columns, rows, left_out }, { places }) {
   return [
     element("h3", {}, title),
     table(rows, drawn),
-    left_out > 0 && note(`gpuwork show --table has ${formatNumber(left_out)} more rows.`),
+    caveat && note(caveat),
+    left_out > 0 && note(`gpuwork show --table ${name} has ${formatNumber(left_out)} more rows.`),
   ];
 }
 

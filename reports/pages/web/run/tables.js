@@ -83,7 +83,7 @@ export function benchmarkSection({ summary, data, places }) {
         time("Upload", "upload_ns"),
         time("Kernels", "kernel_ns"),
         time("Download", "download_ns"),
-        time("Wall", "wall_ns"),
+        numberColumn("Wall", ({ metrics }) => (metrics.untraced_wall_ns ?? metrics.wall_ns)?.median, formatDuration),
         time("Time", "real_time_ns"),
         numberColumn("Bandwidth", (row) => row.bandwidth?.bytes_per_second, formatBandwidth),
         numberColumn("Of limit", (row) => row.bandwidth?.share_of_limit, formatPercent),
@@ -93,7 +93,7 @@ export function benchmarkSection({ summary, data, places }) {
     ),
     hasBars &&
       note(
-        "Medians per iteration. Where copies and kernels overlap, a bar counts the time of both. Idle includes the host's staging of pageable copies.",
+        "Medians per iteration. Wall is untraced, and the bars are traced. Where copies and kernels overlap, a bar counts the time of both. Idle includes the host's staging of pageable copies.",
       ),
   );
 }
@@ -144,6 +144,7 @@ export function rangeSection({ summary, places }) {
     rows.sort((a, b) => b.gpu_ns - a.gpu_ns),
     [
       nameColumn("Range", (row) => row.name, { action: (row) => places?.jumpTo("ranges", row.name) ?? null }),
+      wordColumn("Domain", (row) => row.domain),
       numberColumn("Count", (row) => row.count),
       numberColumn("Host time", (row) => row.host_ns, formatDuration),
       numberColumn("GPU time", (row) => row.gpu_ns, formatDuration),
