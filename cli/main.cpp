@@ -8,12 +8,20 @@
 #include <span>
 
 #include "cli/command.hpp"
+#include "cli/complete.hpp"
 #include "reports/base/error.hpp"
+#include "reports/base/join.hpp"
+#include "reports/base/nearest.hpp"
 #include "reports/base/terminal_text.hpp"
 #include "reports/base/version.hpp"
+#include "reports/views/style.hpp"
 
 namespace gpuwork::cli {
 namespace {
+
+constexpr const char* kFirstExamples =
+    "gpuwork bench -o new.json && gpuwork compare base.json new.json\n"
+    "gpuwork record -o run.json -- python train.py && gpuwork show run.json";
 
 CLI::Option* bind_option(CLI::App& app, const Option& option, bool* flag) {
   return app.add_flag(option.names, *flag, option.help);
@@ -34,10 +42,34 @@ CLI::Option* bind_option(CLI::App& app, const Option& option, Value* value) {
   return app.add_option(option.names, *value, option.help)->capture_default_str();
 }
 
+/// Few choices stand in the place of the value's name, and many below the help.
 void declare(CLI::App& app, const Option& option) {
+  constexpr std::size_t kWidestChoices = 64;
   CLI::Option* declared = std::visit([&](auto* target) { return bind_option(app, option, target); }, option.target);
   declared->required(option.required && !option.is_program)->type_name(option.value_name);
-  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+  if (option.choices.empty()) return;
+  declared->check(CLI::IsMember(option.choices).description(""));
+  if (const std::string choices = join(option.choices, ","); choices.size() <= kWidestChoices) {
+    declared->type_name("{" + choices + "}");
+  } else {
+    declared->description(option.help + ":\n" + join(wrap_text(join(option.choices, ", "), kWidestChoices), "\n"));
+  }
+}
+
+/// Not the parser's footer, which its newer versions wrap like prose.
+std::string examples_text(const char* examples) {
+  return "Examples:\n  " + join(CLI::detail::split(examples, '\n'), "\n  ") + '\n';
+}
+
+/// Null for an option. Throws InputError for a word that is no command.
+const CommandInfo* command_named(std::string_view name) {
+  if (name.starts_with('-')) return nullptr;
+  std::vector<std::string> names;
+  for (const CommandEntry& entry : commands()) {
+    if (name == names.emplace_back(entry.info.name)) return &entry.info;
+  }
+  throw InputError(
+      fmt::format("there is no command '{}' (see --help){}", name, did_you_mean(nearest_word(name, names))));
 }
 
 /// The parser must not see a program's arguments: it would take flags for its own, and split "[1,2]" into a list.
@@ -50,31 +82,37 @@ void hand_over_program(const Option& option, std::span<char*> words) {
 }
 
 int run_command_line(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    print(stdout, completions({argv + 2, argv + argc}));
+    return kExitOk;
+  }
+  const CommandInfo* named = argc > 1 ? command_named(argv[1]) : nullptr;
   CLI::App app("Times CUDA workloads, records CUDA programs, and compares the results.", "gpuwork");
   app.set_version_flag("--version", fmt::format("gpuwork {}", version()));
-  app.footer("Example:\n  gpuwork bench -o new.json && gpuwork compare base.json new.json");
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
   std::optional<Option> program;
   for (const auto& [info, make] : commands()) {
     CLI::App* parser = app.add_subcommand(info.name, info.summary);
-    parser->footer("Examples:\n  " + CLI::detail::join(CLI::detail::split(info.examples, '\n'), "\n  "));
     for (const Option& option : (by_parser[parser] = make())->options()) {
       declare(*parser, option);
-      if (option.is_program && argc > 1 && std::string_view(argv[1]) == info.name) program = option;
+      if (option.is_program && named == &info) program = option;
     }
   }
   const std::span<char*> words(argv, argc);
   const auto own_end = program ? std::find(words.begin(), words.end(), std::string_view("--")) : words.end();
   try {
     app.parse(static_cast<int>(own_end - words.begin()), argv);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
+  } catch (const CLI::CallForHelp&) {
+    print(stdout, app.help() + examples_text(named != nullptr ? named->examples : kFirstExamples));
+    return kExitOk;
+  } catch (const CLI::Success& answer) {
+    return app.exit(answer);
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (see --help)", error.what()));
   }
   if (app.get_subcommands().empty()) {
-    std::fputs(app.help().c_str(), stderr);
+    print(stderr, app.help() + examples_text(kFirstExamples));
     return kExitUsage;
   }
   if (program) hand_over_program(*program, {own_end + (own_end == words.end() ? 0 : 1), words.end()});

@@ -121,7 +121,7 @@ find_browser() {
 }
 
 find_test_tools() {
-  apt_packages+=(git jq python3-jsonschema)
+  apt_packages+=(git jq python3-jsonschema zsh)
   find_tools
 }
 

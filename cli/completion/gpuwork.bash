@@ -1,25 +1,26 @@
-# Completion for gpuwork. It reads the program's own --help, so it never falls behind.
+# Completion for gpuwork in bash. The program says what may come next, so this never falls behind.
 # shellcheck shell=bash
-_gpuwork_words() {
-  local program=$1 command=$2 previous=$3 current=$4
-  if [[ -z $command ]]; then
-    "$program" --help | sed -En '/^(Subcommands|SUBCOMMANDS):/,/^$/s/^ +([a-z]+)  .*/\1/p'
-  elif [[ $current == -* ]]; then
-    "$program" "$command" --help | sed -En 's/^ +(-.,)? *(--[a-z-]+).*/\2/p'
-  elif [[ $previous == --* ]]; then
-    "$program" "$command" --help | sed -En "s/^ +(-.,)? *$previous [^{ ]*\{([^}]*)\}.*/\2/p" | tr , '\n'
-  fi
-}
-
-_gpuwork_complete() {
-  local current=${COMP_WORDS[COMP_CWORD]} command='' word
+_gpuwork() {
+  local current=${COMP_WORDS[COMP_CWORD]} words=() offered i
   COMPREPLY=()
-  ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]}
-  [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
-  while IFS= read -r word; do
-    [[ $word == "$current"* ]] && COMPREPLY+=("$word")
-  done < <(_gpuwork_words "${COMP_WORDS[0]}" "$command" "${COMP_WORDS[COMP_CWORD - 1]}" "$current" 2>/dev/null)
-  return 0
+  for ((i = 1; i < COMP_CWORD; i++)); do
+    case ${COMP_WORDS[i]} in
+      --)
+        ((i + 1 == COMP_CWORD)) && mapfile -t COMPREPLY < <(compgen -c -- "$current")
+        # Readline adds the slash after a folder only to what it takes for a file name.
+        [[ $current == */* ]] && COMPREPLY=()
+        return 0
+        ;;
+      # bash cuts --format=json into three words.
+      =) ;;
+      *) words+=("${COMP_WORDS[i]}") ;;
+    esac
+  done
+  [[ $current == = ]] && current=
+  offered=$("${COMP_WORDS[0]/#\~\//$HOME/}" --complete "${words[@]}" "$current" 2>/dev/null | cut -f 1)
+  [[ -n $offered ]] || return 0
+  compopt +o default 2>/dev/null
+  mapfile -t COMPREPLY < <(compgen -W "$offered" -- "$current")
 }
 
-complete -o default -F _gpuwork_complete gpuwork
+complete -o default -F _gpuwork gpuwork

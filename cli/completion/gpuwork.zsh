@@ -1,5 +1,20 @@
 #compdef gpuwork
-# Hands over to the completion for bash, which is installed beside this file.
-autoload -Uz bashcompinit && bashcompinit
-source ${functions_source[_gpuwork]:A:h:h:h}/bash-completion/completions/gpuwork
-_bash_complete -o default -F _gpuwork_complete
+# Completion for gpuwork in zsh. The program says what may come next, so this never falls behind.
+local -a before=("${(@Q)words[2,CURRENT-1]}") offered
+local -i dashes=${before[(ie)--]}
+
+if (( dashes <= $#before )); then
+  shift $(( dashes + 1 )) words
+  (( CURRENT -= dashes + 1 ))
+  _normal
+  return
+fi
+
+compset -P 1 '--*=' && before+=("${IPREFIX%=}")
+offered=(${(f)"$(${(Q)~words[1]} --complete "${before[@]}" "$PREFIX" 2>/dev/null)"})
+if (( $#offered )); then
+  offered=("${(@)offered/$'\t'/:}")
+  _describe 'gpuwork argument' offered
+else
+  _files
+fi

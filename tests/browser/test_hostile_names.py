@@ -89,7 +89,7 @@ def test_markdown(commands: Commands) -> None:
 
 
 def test_csv(commands: Commands) -> None:
-    tables = re.findall(r"--table\s.*?\{(.*?)\}", gpuwork("show", "--help"), re.DOTALL)[0].split(",")
+    tables = gpuwork("--complete", "show", "--table", "").split()
     each_table = [[*commands[run], "--table", table] for run in ("show run", "show benchmarks") for table in tables]
     for arguments in [*commands.values(), *each_table]:
         text = gpuwork(*arguments, "--format", "csv")

@@ -23,6 +23,8 @@ TEST(Main, AnOutputNeverReplacesAnInput) {
 
   EXPECT_EQ(run_gpuwork({"export", path, "-o", folder / "a.html"}).status, 0);
   EXPECT_TRUE(read_file(folder / "a.html").starts_with("<!"));
+  EXPECT_EQ(run_gpuwork({"export", path, "-o", folder / "a.html.gz"}).status, 0);
+  EXPECT_TRUE(run_shell("zcat " + shell_word(folder / "a.html.gz")).out.starts_with("<!"));
   EXPECT_NE(run_gpuwork({"show", path, path}).err.find("copies of one run"), std::string::npos);
 }
 
@@ -38,6 +40,7 @@ TEST(Main, AnUnknownCommandIsAUsageError) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_NE(outcome.err.find("frobnicate"), std::string::npos);
   EXPECT_EQ(outcome.out, "");
+  EXPECT_TRUE(run_gpuwork({"comapre"}).err.ends_with("did you mean 'compare'?\n"));
 }
 
 }  // namespace
