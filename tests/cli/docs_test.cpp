@@ -1,0 +1,213 @@
+// Runs the examples of the manual and of each --help.
+//
+// They meet a copy of the program without the parts that measure. So a command that needs a GPU has all its options
+// checked and then exits 4, on any machine, and no list says which commands those are.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "reports/base/join.hpp"
+#include "reports/io/load.hpp"
+#include "reports/io/report_writer.hpp"
+#include "tests/cli/doc_examples.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/shell.hpp"
+
+namespace gpuwork::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A snippet that opens no file is a part of the reader's own program, and is only compiled. A module is imported
+/// where it is first used, so that the lines before one that is not installed still run.
+constexpr const char* kPythonRunner = R"py(
+import builtins, importlib, sys
+class Names(dict):
+    def __missing__(self, name):
+        return getattr(builtins, name, None) or importlib.import_module(name)
+code = compile(sys.argv[1], "snippet", "exec")
+try:
+    if "open(" in sys.argv[1]:
+        exec(code, {}, Names())
+except ModuleNotFoundError as error:
+    if error.name not in ("pandas", "numpy"):
+        raise
+)py";
+
+std::vector<std::string> command_names() {
+  std::vector<std::string> names;
+  for (const std::string& line : lines_of(run_gpuwork({"--complete", ""}).out)) names.push_back(words_of(line).at(0));
+  return names;
+}
+
+/// A recording from an H100, with one of its ranges under the name that an example asks for.
+Run recording_with_range(const std::string& name) {
+  Run run = load_run(source_file("tests/data/h100_copies.json.gz"));
+  std::ranges::replace(run.timeline.names, std::string("copy_overlap/both_ways"), name);
+  return run;
+}
+
+/// The files that the examples name.
+void furnish(const fs::path& folder) {
+  const auto place = [&](const fs::path& from, const std::string& name) {
+    fs::create_directories((folder / name).parent_path());
+    fs::copy(from, folder / name, fs::copy_options::recursive);
+  };
+  const auto write = [&](const Run& run, const std::string& name) { write_report(run, summarize(run), folder / name); };
+  const auto short_suite = [](int number) {
+    return source_file(fmt::format("tests/data/gate/one_gpu/0{}.json.gz", number));
+  };
+  place(built_file("bin/gpuwork"), "build/bin/gpuwork");
+  for (const char* name : {"references", "build/share/gpuwork/references"}) place(source_file("references"), name);
+  for (const char* name : {"gpu.json", "node.json", "nodes/a.json", "nodes/b.json"})
+    place(source_file("references/H100.json.gz"), name);
+  place(source_file("examples/reports"), "examples/reports");
+  place(source_file("tests/data/journal_v1"), "run.json.journal");
+  write(load_run(short_suite(1)), "base.json");
+  write(load_run(short_suite(2)), "new.json");
+  for (const int number : {1, 2}) {
+    for (const char* name : {"base", "nightly"}) place(short_suite(number), fmt::format("{}/{}.json", name, number));
+    place(short_suite(number + 2), fmt::format("new/{}.json", number));
+  }
+  write_file(folder / "budgets.json", R"({"budgets": [{"name": "*", "metric": "kernel_ns", "max": "1s"}]})");
+
+  write(recording_with_range("step"), "run.json");
+  Run rank = recording_with_range("ProfilerStep#10");
+  rank.world_size = 2;
+  for (const int number : {0, 1}) {
+    rank.processes.at(0).rank = number;
+    rank.devices.at(0).id = 2 + number;
+    rank.devices.at(0).uuid = fmt::format("GPU-{}", number);
+    write(rank, fmt::format("run.{}.json", number));
+    place(folder / fmt::format("run.{}.json", number), fmt::format("ranks/{}.json", number));
+  }
+}
+
+class Docs : public testing::Test {
+ protected:
+  Docs() { furnish(furnished_.path()); }
+
+  void check(const DocExample& example) {
+    if (!seen_.insert(example.text + example.output).second) return;
+    SCOPED_TRACE(example.text);
+    switch (example.kind) {
+      case DocExample::Kind::command:
+        return check_command(example.text, example.output);
+      case DocExample::Kind::mention:
+        return check_mention(words_of(example.text));
+      case DocExample::Kind::budgets:
+        return check_command(
+            "echo " + shell_word(example.text) + " | gpuwork check examples/reports/h100_a.json --budget -", "");
+      case DocExample::Kind::python:
+        return check_python(example.text);
+      case DocExample::Kind::script:
+        EXPECT_TRUE(fs::exists(source_file(example.text)));
+    }
+  }
+
+  const std::string& help_of(const std::string& command) {
+    const auto [found, is_new] = helps_.try_emplace(command);
+    if (is_new) found->second = run_gpuwork({command, "--help"}).out;
+    return found->second;
+  }
+
+  int ran = 0, needed_gpu = 0;
+
+ private:
+  void check_command(const std::string& command, const std::string& shown) {
+    const TempDir folder;
+    fs::copy(furnished_.path(), folder.path(), fs::copy_options::recursive | fs::copy_options::create_hard_links);
+    const std::vector<std::string> words = words_of(command);
+    // Listing the workloads needs their program, but no GPU.
+    const bool lists = std::ranges::count(words, "--list") > 0 && fs::exists(built_file("bin/gpuwork-workloads"));
+    const Outcome outcome =
+        run_shell(fmt::format("cd {}; PATH={}:$PATH bash -o pipefail -c {}", shell_word(folder.path()),
+                              shell_word(lists ? built_file("bin") : folder / "build/bin"), shell_word(command)));
+    const std::string all = outcome.out + outcome.err;
+    if (outcome.status == 4 && !lists && all.find(" is missing") != std::string::npos) {
+      ++needed_gpu;
+      return;
+    }
+    ++ran;
+    const bool across_models = command.find("H100") != std::string::npos && command.find("H200") != std::string::npos;
+    EXPECT_EQ(outcome.status, across_models ? 3 : 0) << all;
+    const auto is_written = [&](const std::string& word) {
+      return fs::is_regular_file(folder / word) && fs::hard_link_count(folder / word) == 1 &&
+             !fs::is_empty(folder / word);
+    };
+    EXPECT_TRUE(!outcome.out.empty() || std::ranges::any_of(words, is_written)) << "no output";
+    for (const std::string& line : lines_of(shown))
+      EXPECT_NE(all.find(line), std::string::npos) << line << " in:\n" << all;
+  }
+
+  void check_mention(const std::vector<std::string>& words) {
+    const std::string& help = help_of(words.at(1));
+    EXPECT_NE(help, "") << "no such command";
+    for (std::size_t i = 2; i < words.size() && words[i] != "--"; ++i) {
+      if (!words[i].starts_with('-') || words[i] == "-") continue;
+      const std::string flag = words[i].substr(0, words[i].find('='));
+      const auto listed = [&](const char* end) { return help.find(flag + end) != std::string::npos; };
+      EXPECT_TRUE(listed(" ") || listed(",")) << flag << " is not in --help";
+      if (i + 1 == words.size() || words[i + 1].front() < 'a') continue;
+      const std::vector<std::string> choices = lines_of(run_gpuwork({"--complete", words[1], flag, ""}).out);
+      EXPECT_TRUE(choices.empty() || std::ranges::count(choices, words[i + 1]) > 0) << join(choices, ", ");
+    }
+  }
+
+  void check_python(const std::string& snippet) {
+    if (run_shell("command -v python3").status != 0) return;
+    const Outcome outcome = run_shell(fmt::format("cd {}; python3 -c {} {}", shell_word(furnished_.path()),
+                                                  shell_word(kPythonRunner), shell_word(snippet)));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+  }
+
+  TempDir furnished_;
+  std::set<std::string> seen_;
+  std::map<std::string, std::string> helps_;
+};
+
+TEST_F(Docs, TheExamplesOfEachPageAndEachHelpWork) {
+  const std::vector<std::string> commands = command_names();
+  std::vector<fs::path> pages = {source_file("README.md")};
+  for (const auto& entry : fs::recursive_directory_iterator(source_file("docs"))) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  }
+  for (const fs::path& page : pages) {
+    SCOPED_TRACE(page);
+    for (const DocExample& example : examples_in_markdown(read_file(page), commands)) check(example);
+  }
+
+  std::vector<std::string> helps = commands;
+  helps.emplace_back("--help");
+  for (const std::string& command : helps) {
+    SCOPED_TRACE("the help of " + command);
+    const std::string& help = help_of(command);
+    const std::string examples = help.substr(std::min(help.find("\nExamples:\n"), help.size()));
+    EXPECT_NE(examples.find(command == "--help" ? "gpuwork " : "gpuwork " + command), std::string::npos)
+        << "no example";
+    for (const DocExample& example : examples_in_shell(examples)) check(example);
+  }
+  fmt::print("{} commands ran, and {} stopped for want of a GPU\n", ran, needed_gpu);
+  EXPECT_GE(ran, 20);
+  EXPECT_GE(needed_gpu, 10);
+}
+
+TEST(DocExamples, AreFoundInBlocksAndSentences) {
+  const std::string page =
+      "Try `gpuwork show\nrun.json`, `gpuwork check FILE --budget b.json` or `show --all`, but not `ls -l`.\n"
+      "```sh\nmkdir d && srun -N 2 \\\n  gpuwork bench  # all\nzcat a.gz | jq .\nscripts/run\n```\n"
+      "```console\n$ build/bin/gpuwork doctor\nfine\n```\n";
+  std::vector<std::string> found;
+  for (const auto& [kind, text, output] : examples_in_markdown(page, {"show"})) {
+    found.push_back(fmt::format("{} {}>{}", static_cast<int>(kind), text, output));
+  }
+  EXPECT_EQ(found, (std::vector<std::string>{"0 gpuwork show run.json>", "1 gpuwork check FILE --budget b.json>",
+                                             "1 gpuwork show --all>", "0 gpuwork bench>", "0 zcat a.gz | jq .>",
+                                             "2 scripts/run>", "0 gpuwork doctor>fine\n"}));
+}
+
+}  // namespace
+}  // namespace gpuwork::test
