@@ -1,9 +1,9 @@
 // `gpuwork ab`: runs two commands in random turns, then compares them.
 #include <random>
+#include <set>
 #include <tuple>
 
 #include "cli/gate_options.hpp"
-#include "reports/io/output_file.hpp"
 #include "reports/io/report_writer.hpp"
 #include "runner/turns.hpp"
 
@@ -27,12 +27,7 @@ class AbCommand : public Command {
     if (base_.empty() || new_.empty()) throw InputError("--base and --new each need a command");
     if (rounds_ < 1) throw InputError("--rounds must be at least 1");
     const CompareOptions options = gate_.checked();
-    if (!base_report_.empty() && base_report_ == new_report_) {
-      throw InputError("--save-base and --save-new name the same file");
-    }
-    for (const std::string& path : {base_report_, new_report_}) {
-      if (!path.empty()) check_writable(path);
-    }
+    check_outputs();
     const Turns turns = run_in_turns({{"sh", "-c", base_}, {"sh", "-c", new_}, rounds_, std::random_device()()});
     if (!base_report_.empty()) write_report(turns.base, summarize(turns.base), base_report_);
     if (!new_report_.empty()) write_report(turns.changed, summarize(turns.changed), new_report_);
@@ -48,6 +43,17 @@ class AbCommand : public Command {
   }
 
  private:
+  void check_outputs() const {
+    std::set<std::filesystem::path> taken;
+    for (const std::string& path : {gate_.output(), base_report_, new_report_}) {
+      if (path.empty()) continue;
+      check_output(path, {});
+      if (!taken.insert(std::filesystem::absolute(path).lexically_normal()).second) {
+        throw InputError("--save-base, --save-new and the result each need a file of their own, but two go to " + path);
+      }
+    }
+  }
+
   std::string base_, new_, base_report_, new_report_;
   int rounds_ = TurnsRequest().rounds;
   GateOptions gate_;

@@ -1,5 +1,5 @@
 // `gpuwork check`: holds a run against fixed budgets, or against what its GPU model should deliver.
-#include "cli/gate_options.hpp"
+#include "cli/result_options.hpp"
 #include "cli/selection.hpp"
 #include "reports/io/input_file.hpp"
 #include "reports/io/load.hpp"
@@ -44,7 +44,7 @@ class CheckCommand : public Command {
 
   [[nodiscard]] int check_against_reference() const {
     const Run reference = load_run(reference_report(reference_));
-    const ReferenceCheck check = check_reference(load_run(file_), reference);
+    const ReferenceCheck check = check_reference(selection_.of(load_run(file_)), reference);
     result_.write(result_.junit() ? reference_check_junit(check) : render_reference_check(check, result_.style()));
     result_.explain_exit(check.failures, check.obstacles);
     return check.exit_code();

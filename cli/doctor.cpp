@@ -1,7 +1,7 @@
 // `gpuwork doctor`: says what works on this machine, and how to mend what does not.
 #include "runner/doctor.hpp"
 
-#include "cli/gate_options.hpp"
+#include "cli/result_options.hpp"
 #include "reports/views/diagnosis_view.hpp"
 
 namespace gpuwork::cli {

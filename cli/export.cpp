@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/gate_options.hpp"
+#include "cli/result_options.hpp"
 #include "cli/selection.hpp"
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"

@@ -1,5 +1,6 @@
 // `gpuwork fleet`: finds the odd GPU among many.
-#include "cli/gate_options.hpp"
+#include "cli/result_options.hpp"
+#include "reports/io/load_fleet.hpp"
 #include "reports/views/fleet_view.hpp"
 
 namespace gpuwork::cli {
@@ -16,7 +17,7 @@ class FleetCommand : public Command {
 
   int run() override {
     result_.check(files_);
-    const Fleet fleet = survey_fleet_files({files_.begin(), files_.end()});
+    const Fleet fleet = survey_fleet(load_fleet({files_.begin(), files_.end()}));
     result_.write(render_fleet(fleet, result_.style()));
     result_.explain_exit({}, fleet.obstacles);
     return fleet.exit_code();

@@ -2,48 +2,10 @@
 
 #include <algorithm>
 
-#include "reports/base/error.hpp"
-#include "reports/io/output_file.hpp"
 #include "reports/pages/gate_pages.hpp"
 #include "reports/views/comparison_view.hpp"
 
 namespace gpuwork::cli {
-
-void check_output(const std::string& output, const std::vector<std::string>& inputs) {
-  if (output == "-") return;
-  for (const std::string& input : inputs) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(output, input, missing)) {
-      throw InputError(output + " is also an input, which would be lost; choose another name for -o");
-    }
-  }
-  check_writable(output);
-}
-
-void ResultOptions::add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats) {
-  std::vector<std::string> formats = format_names();
-  formats.insert(formats.end(), more_formats.begin(), more_formats.end());
-  options.push_back({"--format", &format_, "Form of the result", "FORMAT", formats});
-  options.push_back({"-o,--output", &output_, "Where to write the result", "FILE"});
-}
-
-void ResultOptions::check(const std::vector<std::string>& inputs) const { check_output(output_, inputs); }
-
-Style ResultOptions::style() const {
-  const Format format = format_named(format_);
-  return output_ == "-" ? style_for(stdout, format) : Style{.format = format};
-}
-
-void ResultOptions::write(const std::string& result) const {
-  write_output(output_, [&](const ByteSink& sink) { sink(result); });
-}
-
-void ResultOptions::explain_exit(const std::vector<std::string>& failures,
-                                 const std::vector<std::string>& obstacles) const {
-  if (output_ == "-" && (format_ == "text" || format_ == "markdown")) return;
-  for (const std::string& failure : failures) print_warning(failure);
-  for (const std::string& obstacle : obstacles) print_warning("cannot judge: " + obstacle);
-}
 
 Option threshold_option(std::vector<std::string>& target) {
   return {"--threshold", &target,
@@ -86,7 +48,7 @@ int GateOptions::print(const Comparison& comparison, const Run& base, const Run&
   result_.write(result_.html()    ? comparison_page(comparison, base, changed)
                 : result_.junit() ? comparison_junit(comparison)
                                   : render_comparison(comparison, result_.style(), all_rows_));
-  result_.explain_exit(comparison.failures, comparison.obstacles);
+  result_.explain_exit(comparison.failures, comparison.obstacles, comparison.notes);
   return comparison.exit_code();
 }
 

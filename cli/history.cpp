@@ -22,10 +22,11 @@ class HistoryCommand : public Command {
 
   int run() override {
     const std::vector<ThresholdRule> thresholds = parse_thresholds(thresholds_);
-    result_.check();
+    result_.check({folder_});
     const History history = build_history(load_history(folder_), thresholds);
     result_.write(result_.html() ? history_page(history) : render_history(history, result_.style(), all_series_));
-    return history.series.empty() ? kExitCannotJudge : kExitOk;
+    result_.explain_exit({}, history.obstacles, history.notes);
+    return history.exit_code();
   }
 
  private:

@@ -4,25 +4,24 @@
 
 #include <algorithm>
 
-#include "reports/gate/thresholds.hpp"
+#include "reports/base/nearest.hpp"
+#include "reports/gate/row_patterns.hpp"
 
 namespace gpuwork {
 namespace {
 
-bool budget_names(const Budget& budget, const Subject& subject) {
+bool is_of_budgets_kind(const Budget& budget, const Subject& subject) {
   const bool names_phases = budget.name.find(kPhaseInfix) != std::string::npos;
-  const bool right_kind =
-      budget.kind ? budget.kind == subject.kind : names_phases || subject.kind != SubjectKind::phase;
-  return right_kind && name_matches(budget.name, subject.name);
+  return budget.kind ? budget.kind == subject.kind : names_phases || subject.kind != SubjectKind::phase;
 }
 
 void apply_budget(const Budget& budget, const std::vector<Subject>& subjects, BudgetCheck& check) {
   const BudgetUnit unit = budget_unit(budget.metric).value_or(BudgetUnit::number);
-  bool named = false;
+  std::vector<std::string> names;
   bool matched = false;
   for (const Subject& subject : subjects) {
-    if (!budget_names(budget, subject)) continue;
-    named = true;
+    if (!is_of_budgets_kind(budget, subject)) continue;
+    if (!name_matches(budget.name, names.emplace_back(subject.name))) continue;
     matched |= subject.failed();
     const std::optional<double> value = budgeted_value(subject, budget.metric);
     if (!value || subject.failed()) continue;
@@ -32,10 +31,11 @@ void apply_budget(const Budget& budget, const std::vector<Subject>& subjects, Bu
     matched = true;
     check.rows.push_back({subject.name, subject.kind, budget.metric, unit, *value, budget.min, budget.max, fails});
   }
-  if (!named) throw InputError(fmt::format("the budget for '{}' matches no row's name", budget.name));
-  if (!matched) {
-    throw InputError(fmt::format("the budget for '{}' matches no row that has {}", budget.name, budget.metric));
-  }
+  if (matched) return;
+  const std::string problem = fmt::format("{}: '{}' matches no row", budget.origin, budget.name);
+  if (matches_any(budget.name, names)) throw InputError(problem + " that has " + budget.metric);
+  throw InputError(problem + (budget.kind ? fmt::format(" of the kind {}", name_of(*budget.kind)) : "'s name") +
+                   did_you_mean(nearest_pattern(budget.name, names)));
 }
 
 }  // namespace

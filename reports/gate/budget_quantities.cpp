@@ -1,7 +1,6 @@
-// The quantities that a budget can limit.
-#include <map>
+#include "reports/gate/budget_quantities.hpp"
 
-#include "reports/gate/budget.hpp"
+#include <map>
 
 namespace gpuwork {
 namespace {
@@ -91,10 +90,11 @@ std::optional<double> budgeted_value(const Subject& subject, std::string_view qu
   return of_work ? std::optional(0.0) : std::nullopt;
 }
 
-std::string budget_quantities() {
-  std::string names;
-  for (const auto& [name, quantity] : quantity_table()) names += name + ", ";
-  return names + std::string(kCounterPrefix) + "NAME";
+std::vector<std::string> budget_quantities() {
+  std::vector<std::string> names;
+  for (const auto& [name, quantity] : quantity_table()) names.push_back(name);
+  names.push_back(std::string(kCounterPrefix) + "NAME");
+  return names;
 }
 
 }  // namespace gpuwork

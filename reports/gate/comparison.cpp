@@ -6,7 +6,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "reports/base/nearest.hpp"
 #include "reports/gate/comparison_rows.hpp"
+#include "reports/gate/row_patterns.hpp"
 #include "reports/gate/step_subjects.hpp"
 
 namespace gpuwork {
@@ -134,6 +136,38 @@ void conclude(const Circumstances& circumstances, Comparison& comparison) {
   }
 }
 
+TimeNames times_in(const std::vector<SubjectPair>& pairs, const std::vector<std::vector<ComparisonRow>>& rows) {
+  TimeNames times;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (rows[i].empty()) times.add(pairs[i].latest().name, "");
+    for (const ComparisonRow& row : rows[i]) times.add(row.name, row.metric);
+  }
+  return times;
+}
+
+void note_idle_acceptances(const CompareOptions& options, std::vector<std::string> names, Comparison& comparison) {
+  for (const ExactChange& change : comparison.exact_changes) names.push_back(change.work.name);
+  std::vector<std::string> notes;
+  for (const std::string& pattern : options.accepted) {
+    if (matches_any(pattern, names)) continue;
+    const auto nearest = nearest_pattern(pattern, names);
+    notes.push_back(fmt::format("--accept '{}' matches no row{}", pattern, nearest ? did_you_mean(nearest) : "."));
+  }
+  comparison.notes.insert(comparison.notes.begin(), notes.begin(), notes.end());
+}
+
+void note_run_warnings(const Run& base, const Run& changed, Comparison& comparison) {
+  const auto has = [](const Run& run, const std::string& warning) {
+    return std::ranges::count(run.warnings, warning) > 0;
+  };
+  for (const std::string& warning : base.warnings) {
+    comparison.notes.push_back((has(changed, warning) ? "Both sides: " : "Base: ") + warning);
+  }
+  for (const std::string& warning : changed.warnings) {
+    if (!has(base, warning)) comparison.notes.push_back("New: " + warning);
+  }
+}
+
 ComparedSide side_of(const Run& run) { return {run.source, run.commit, run.start_unix_ns, std::ssize(run.samples)}; }
 
 }  // namespace
@@ -154,18 +188,16 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
   std::vector<Subject> new_subjects = subjects_of(changed);
   const std::string step_note = compare_by_steps(base, changed, base_subjects, new_subjects);
   const auto pairs = pair_subjects(base_subjects, new_subjects, options.ignored_params);
-  std::vector<std::string_view> names;
-  names.reserve(pairs.size());
-  for (const SubjectPair& pair : pairs) names.emplace_back(pair.latest().name);
-  require_matches(options.thresholds, names);
   const Circumstances circumstances = circumstances_of(base, changed);
   auto rows = judge_pairs(pairs, circumstances, options.thresholds);
+  const TimeNames times = times_in(pairs, rows);
 
   Comparison comparison{.base = side_of(base),
                         .changed = side_of(changed),
                         .in_turns = circumstances.in_turns,
                         .differences = differences_between(base, changed),
-                        .hardware = compare_hardware(base, changed)};
+                        .hardware = compare_hardware(base, changed),
+                        .notes = check_thresholds(options.thresholds, times)};
   if (!step_note.empty()) comparison.notes.push_back(step_note);
   if (!base.complete()) comparison.obstacles.push_back("the base run " + loss_text(base));
   if (!changed.complete()) comparison.obstacles.push_back("the new run " + loss_text(changed));
@@ -178,7 +210,9 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
       comparison.rows.push_back(std::move(row));
     }
   }
+  note_idle_acceptances(options, times.names, comparison);
   conclude(circumstances, comparison);
+  note_run_warnings(base, changed, comparison);
   return comparison;
 }
 

@@ -29,6 +29,10 @@ struct ComparisonRow : Judgement {
   std::vector<Explanation> changes;  ///< The exact changes that bear on this time, the largest first.
   bool accepted = false;             ///< It would fail the gate, but was accepted.
   bool fails = false;
+  bool one_sided = false;  ///< Its whole subject was added or removed.
+
+  /// The only row of a benchmark that failed.
+  [[nodiscard]] bool has_no_time() const { return !base_ns && !new_ns; }
 };
 
 /// It has no verdict, because a faster kernel raises it.
@@ -62,7 +66,8 @@ struct Comparison {
   [[nodiscard]] ExitCode exit_code() const;
 };
 
-/// Throws InputError for a threshold's pattern or an ignored parameter that matches no row.
+/// Throws InputError for a threshold's pattern or an ignored parameter that matches no row. An accepted pattern that
+/// matches none is only a note: it excuses nothing, and it outlives the benchmark whose removal it accepted.
 Comparison compare_runs(const Run& base, const Run& changed, const CompareOptions& options = {});
 
 }  // namespace gpuwork

@@ -85,6 +85,7 @@ std::vector<PendingRow> pending_rows(const SubjectPair& pair, const Circumstance
     row.base_name = pair.base != nullptr ? pair.base->name : "";
     row.kind = subject.kind;
     row.metric = metric;
+    row.one_sided = pair.base == nullptr || pair.changed == nullptr;
     if (subject.in_iteration) row.changes = changes_bearing_on(changes, metric);
     if (pending.has_ratio()) {
       trial.threshold = threshold_for(thresholds, subject.name, metric);

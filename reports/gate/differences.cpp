@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "reports/base/join.hpp"
 #include "reports/model/device_facts.hpp"
 
 namespace gpuwork {
@@ -49,11 +50,7 @@ RunFacts facts_of(const Run& run) {
   return facts;
 }
 
-std::string fact_text(const std::set<std::string>& values) {
-  std::string text;
-  for (const std::string& value : values) text += (text.empty() ? "" : ", ") + value;
-  return text;
-}
+std::string fact_text(const std::set<std::string>& values) { return join({values.begin(), values.end()}, ", "); }
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "reports/base/join.hpp"
 #include "reports/base/quantity.hpp"
 
 namespace gpuwork {
@@ -87,9 +88,9 @@ std::vector<std::string> values_only_in(const ValueCounts& own, const ValueCount
 std::string values_text(const ValueCounts& values) {
   constexpr std::size_t kShown = 3;
   if (values.size() > kShown) return fmt::format("{} values", values.size());
-  std::string text;
-  for (const auto& [value, counts] : values) text += (text.empty() ? "" : " and ") + value;
-  return text;
+  std::vector<std::string> texts;
+  for (const auto& [value, counts] : values) texts.push_back(value);
+  return join(texts, " and ");
 }
 
 std::optional<std::string> property_change_text(const std::string& property, const ValueCounts& base,

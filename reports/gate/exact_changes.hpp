@@ -16,7 +16,7 @@ struct ExactChange {
   /// "added", "removed", "count", "bytes", "memory", "grid", "block", "registers", "shared_bytes", "local_bytes"
   /// or "graph".
   std::string what;
-  std::string text;                       ///< "the 64 MiB buffer is now pageable (was pinned)"
+  std::string text;                       ///< "the 64 MiB buffer is now pageable"
   std::optional<double> base_ns, new_ns;  ///< The time of all work of this name.
 };
 

@@ -75,10 +75,13 @@ History build_history(std::vector<HistoryEntry> entries, const std::vector<Thres
   sort_oldest_first(entries);
   History history;
   const auto gathered = gather_series(entries, history);
-  std::vector<std::string_view> names;
-  names.reserve(history.series.size());
-  for (const HistorySeries& series : history.series) names.emplace_back(series.name);
-  require_matches(thresholds, names);
+  TimeNames times;
+  for (const HistorySeries& series : history.series) times.add(series.name, series.metric);
+  std::ranges::move(check_thresholds(thresholds, times), std::back_inserter(history.notes));
+  if (std::ranges::none_of(gathered, [](const auto& series) { return series.size() > 1; })) {
+    history.obstacles.emplace_back(entries.size() == 1 ? "a history needs two reports or more"
+                                                       : "no two reports have a time in common on one GPU model");
+  }
   for (std::size_t i = 0; i < gathered.size(); ++i) {
     HistorySeries& series = history.series[i];
     find_change_points(gathered[i], threshold_for(thresholds, series.name, series.metric),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/base/error.hpp"
 #include "reports/gate/exact_changes.hpp"
 #include "reports/gate/thresholds.hpp"
 #include "reports/gate/verdict.hpp"
@@ -60,7 +61,10 @@ struct HistorySeries {
 struct History {
   std::vector<HistoryReport> reports;  ///< Oldest first.
   std::vector<HistorySeries> series;
+  std::vector<std::string> obstacles;  ///< Why it cannot judge.
   std::vector<std::string> notes;
+
+  [[nodiscard]] ExitCode exit_code() const { return obstacles.empty() ? kExitOk : kExitCannotJudge; }
 };
 
 /// Orders the entries by their commits' dates if all have one, then by when they ran, then by file name.

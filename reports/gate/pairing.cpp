@@ -8,6 +8,8 @@
 #include <tuple>
 
 #include "reports/base/error.hpp"
+#include "reports/base/join.hpp"
+#include "reports/base/nearest.hpp"
 
 namespace gpuwork {
 namespace {
@@ -68,16 +70,26 @@ std::string parameter_text(const Param* param) {
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, param->value);
 }
 
+void require_params(const std::vector<Subject>& base, const std::vector<Subject>& changed,
+                    const std::vector<std::string>& names) {
+  std::vector<std::string> known;
+  for (const std::vector<Subject>* side : {&base, &changed}) {
+    for (const Subject& subject : *side) {
+      for (const Param& param : subject.params) known.push_back(param.name);
+    }
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw InputError(
+        fmt::format("--ignore-param: no row has a parameter '{}'{}", name, did_you_mean(nearest_word(name, known))));
+  }
+}
+
 }  // namespace
 
 std::vector<SubjectPair> pair_subjects(const std::vector<Subject>& base, const std::vector<Subject>& changed,
                                        const std::vector<std::string>& ignored_params) {
-  for (const std::string& name : ignored_params) {
-    const auto has_it = [&](const Subject& subject) { return param_named(subject, name) != nullptr; };
-    if (std::none_of(base.begin(), base.end(), has_it) && std::none_of(changed.begin(), changed.end(), has_it)) {
-      throw InputError(fmt::format("--ignore-param: no row has a parameter '{}'", name));
-    }
-  }
+  require_params(base, changed, ignored_params);
   std::vector<const Subject*> unpaired(base.size());
   std::transform(base.begin(), base.end(), unpaired.begin(), [](const Subject& subject) { return &subject; });
   std::vector<SubjectPair> pairs(changed.size());
@@ -91,13 +103,13 @@ std::vector<SubjectPair> pair_subjects(const std::vector<Subject>& base, const s
 }
 
 std::string parameter_changes(const Subject& base, const Subject& changed) {
-  std::string text;
+  std::vector<std::string> changes;
   for (const Param& param : changed.params) {
     if (std::count(base.params.begin(), base.params.end(), param) > 0) continue;
-    text += fmt::format("{}{} {} -> {}", text.empty() ? "" : ", ", param.name,
-                        parameter_text(param_named(base, param.name)), parameter_text(&param));
+    changes.push_back(
+        fmt::format("{} {} -> {}", param.name, parameter_text(param_named(base, param.name)), parameter_text(&param)));
   }
-  return text;
+  return join(changes, ", ");
 }
 
 }  // namespace gpuwork

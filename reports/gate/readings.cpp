@@ -47,8 +47,7 @@ bool paced_by_host(const WorkTotal& total, std::string_view metric) {
 
 /// Copies that run both ways at once share resources of the host that the controls, which go one way, do not strain.
 bool copies_overlap(const Subject& subject) {
-  const double apart_ns =
-      typical_ns(subject, metric::kUpload).value_or(0) + typical_ns(subject, metric::kDownload).value_or(0);
+  const double apart_ns = dma_ns_of(subject);
   return typical_ns(subject, metric::kTransferCost).value_or(apart_ns) < 0.75 * apart_ns;
 }
 

@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "reports/base/join.hpp"
+
 namespace gpuwork {
 namespace {
 
@@ -13,9 +15,7 @@ std::string distinct_facts(const Run& run, const std::vector<Index>& devices, st
   std::set<std::string> values;
   for (const Index device : devices) values.insert(run.devices[device].*fact);
   values.erase("");
-  std::string text;
-  for (const std::string& value : values) text += (text.empty() ? "" : " + ") + value;
-  return text;
+  return join({values.begin(), values.end()}, " + ");
 }
 
 /// A history holds the subjects of thousands of reports, and needs only the quantiles.
@@ -100,8 +100,12 @@ std::optional<double> typical_ns(const Subject& subject, std::string_view metric
   return medians.empty() ? std::nullopt : std::optional(median_of(std::move(medians)));
 }
 
+double dma_ns_of(const Subject& subject) {
+  return typical_ns(subject, metric::kUpload).value_or(0) + typical_ns(subject, metric::kDownload).value_or(0);
+}
+
 std::optional<double> transfer_share_of(const Subject& subject) {
-  const double transfer = typical_ns(subject, metric::kTransferCost).value_or(0);
+  const double transfer = typical_ns(subject, metric::kTransferCost).value_or(dma_ns_of(subject));
   const double both = transfer + typical_ns(subject, metric::kKernel).value_or(0);
   return both > 0 ? std::optional(transfer / both) : std::nullopt;
 }
@@ -111,10 +115,10 @@ std::string failure_text(const Subject& subject) {
 }
 
 std::string loss_text(const Run& run) {
-  std::string causes;
-  for (const auto& [cause, count] : run.loss)
-    causes += fmt::format("{}{} {}", causes.empty() ? "" : ", ", cause, count);
-  return "lost records (" + causes + ")";
+  std::vector<std::string> causes;
+  causes.reserve(run.loss.size());
+  for (const auto& [cause, count] : run.loss) causes.push_back(fmt::format("{} {}", cause, count));
+  return "lost records (" + join(causes, ", ") + ")";
 }
 
 }  // namespace gpuwork

@@ -62,7 +62,11 @@ bool is_pageable(const Work& work);
 /// The median of the samples' medians.
 std::optional<double> typical_ns(const Subject& subject, std::string_view metric);
 
-/// Transfer cost over transfer cost plus kernel time; none without GPU work of either kind.
+/// Upload plus download time.
+double dma_ns_of(const Subject& subject);
+
+/// Transfer cost over transfer cost plus kernel time; none without GPU work of either kind. The DMA time stands in for
+/// a cost that the run does not give.
 std::optional<double> transfer_share_of(const Subject& subject);
 
 /// "gave a wrong result" or "failed: out of memory"

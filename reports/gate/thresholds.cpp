@@ -7,14 +7,32 @@
 #include <cmath>
 
 #include "reports/base/error.hpp"
-#include "reports/base/pattern.hpp"
+#include "reports/base/nearest.hpp"
+#include "reports/gate/row_patterns.hpp"
 #include "reports/gate/subject.hpp"
 
 namespace gpuwork {
+namespace {
 
-bool name_matches(std::string_view pattern, std::string_view name) {
-  return fits_pattern(pattern, name) || fits_pattern(pattern, name.substr(0, name.find(kPhaseInfix)));
+/// Where the metric begins in "PATTERN@METRIC" or "METRIC".
+std::size_t metric_position(const std::string& target) {
+  const std::size_t at = target.rfind('@');
+  return at == std::string::npos ? 0 : at + 1;
 }
+
+/// A mistyped metric has been taken for a pattern, or for the end of one.
+std::optional<std::string> nearest_target(const ThresholdRule& rule, const TimeNames& times) {
+  const std::size_t position = metric_position(rule.pattern);
+  const auto metric = nearest_word(rule.pattern.substr(position), times.metrics);
+  if (metric && rule.metric.empty()) return rule.pattern.substr(0, position) + *metric;
+  return nearest_pattern(rule.pattern, times.names);
+}
+
+bool rule_applies(const ThresholdRule& rule, const std::string& name, std::string_view metric) {
+  return (rule.metric.empty() || rule.metric == metric) && (rule.pattern.empty() || name_matches(rule.pattern, name));
+}
+
+}  // namespace
 
 ThresholdRule parse_threshold(const std::string& text) {
   const std::size_t equals = text.rfind('=');
@@ -29,26 +47,32 @@ ThresholdRule parse_threshold(const std::string& text) {
   if (equals == std::string::npos) return rule;
 
   const std::string target = text.substr(0, equals);
-  const std::size_t at = target.rfind('@');
-  const std::string last = target.substr(at == std::string::npos ? 0 : at + 1);
-  for (const std::string& metric : gated_metrics()) {
-    if (last == metric) rule.metric = metric;
-  }
-  if (rule.metric.empty()) {
+  const std::size_t position = metric_position(target);
+  if (std::ranges::count(gated_metrics(), target.substr(position)) == 0) {
     rule.pattern = target;
-  } else if (at != std::string::npos) {
-    rule.pattern = target.substr(0, at);
+  } else {
+    rule.metric = target.substr(position);
+    if (position > 0) rule.pattern = target.substr(0, position - 1);
   }
   return rule;
 }
 
-void require_matches(const std::vector<ThresholdRule>& rules, const std::vector<std::string_view>& names) {
+std::vector<std::string> check_thresholds(const std::vector<ThresholdRule>& rules, const TimeNames& times) {
+  std::vector<std::string> notes;
   for (const ThresholdRule& rule : rules) {
-    const auto matches = [&](std::string_view name) { return name_matches(rule.pattern, name); };
-    if (!rule.pattern.empty() && std::none_of(names.begin(), names.end(), matches)) {
-      throw InputError(fmt::format("--threshold: '{}' is no metric and matches no row's name", rule.pattern));
+    if (!rule.pattern.empty() && !matches_any(rule.pattern, times.names)) {
+      throw InputError(fmt::format("--threshold: '{}' is no metric and matches no row's name{}", rule.pattern,
+                                   did_you_mean(nearest_target(rule, times))));
     }
+    bool used = rule.metric.empty();
+    for (std::size_t i = 0; i < times.names.size() && !used; ++i) {
+      used = rule_applies(rule, times.names[i], times.metrics[i]);
+    }
+    if (used) continue;
+    notes.push_back(fmt::format("--threshold has no effect on {}, which no row{} has.", rule.metric,
+                                rule.pattern.empty() ? "" : " of '" + rule.pattern + "'"));
   }
+  return notes;
 }
 
 std::optional<double> threshold_for(const std::vector<ThresholdRule>& rules, const std::string& name,
@@ -57,8 +81,7 @@ std::optional<double> threshold_for(const std::vector<ThresholdRule>& rules, con
   int best = 0;
   for (const ThresholdRule& rule : rules) {
     const int rank = (rule.pattern.empty() ? 0 : 2) + (rule.metric.empty() ? 0 : 1);
-    if (rank < best || (!rule.metric.empty() && rule.metric != metric)) continue;
-    if (!rule.pattern.empty() && !name_matches(rule.pattern, name)) continue;
+    if (rank < best || !rule_applies(rule, name, metric)) continue;
     best = rank;
     fraction = rule.fraction;
   }

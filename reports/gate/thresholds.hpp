@@ -1,4 +1,4 @@
-// Thresholds that the user sets by metric and by name, and the patterns that select names.
+// Thresholds that the user sets by metric and by name.
 #pragma once
 
 #include <optional>
@@ -7,10 +7,6 @@
 #include <vector>
 
 namespace gpuwork {
-
-/// `*` is any text and `?` one character; all else is literal. A pattern that matches a benchmark's name also
-/// matches its phases.
-bool name_matches(std::string_view pattern, std::string_view name);
 
 struct ThresholdRule {
   std::string pattern;  ///< Empty for all names,
@@ -21,8 +17,18 @@ struct ThresholdRule {
 /// "5", "upload_ns=10", "copy/*=3" or "copy/*@wall_ns=20", in percent. Throws InputError.
 ThresholdRule parse_threshold(const std::string& text);
 
-/// Throws InputError for a pattern that matches none of `names`.
-void require_matches(const std::vector<ThresholdRule>& rules, const std::vector<std::string_view>& names);
+/// The name and metric of each time that thresholds may apply to.
+struct TimeNames {
+  std::vector<std::string> names, metrics;
+
+  void add(const std::string& name, const std::string& metric) {
+    names.push_back(name);
+    metrics.push_back(metric);
+  }
+};
+
+/// Throws InputError for a pattern that matches no name. Returns a note for each rule whose metric its rows lack.
+std::vector<std::string> check_thresholds(const std::vector<ThresholdRule>& rules, const TimeNames& times);
 
 /// A rule with a pattern beats one with only a metric, which beats a bare number. Among equals the last wins.
 std::optional<double> threshold_for(const std::vector<ThresholdRule>& rules, const std::string& name,

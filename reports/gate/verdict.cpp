@@ -175,7 +175,8 @@ Judgement judge(const Trial& trial, double risk) {
   } else if (low >= -limit && high <= limit) {
     judgement.verdict = Verdict::same;
   }
-  if (judgement.verdict == Verdict::unclear) {
+  // A doubt that turns do not remove is the tracers', and no number of runs settles that.
+  if (judgement.verdict == Verdict::unclear && (judgement.note.empty() || judgement.needs_turns)) {
     const std::int64_t have = std::min(judgement.base_runs, judgement.new_runs);
     judgement.runs_needed =
         judgement.weak ? kUsualRuns

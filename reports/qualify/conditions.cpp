@@ -56,8 +56,7 @@ std::vector<Soak> find_soaks(const Run& run) {
     for (const BenchmarkSample& sample : benchmark.samples) {
       for (std::size_t shard = 0; shard < benchmark.devices.size(); ++shard) {
         const auto noted = [&](const char* what) {
-          const auto found = sample.counters.find(fmt::format("shard{}_{}", shard, what));
-          return found == sample.counters.end() ? 0 : found->second;
+          return counter_in(sample.counters, fmt::format("shard{}_{}", shard, what)).value_or(0);
         };
         if (noted("rounds") <= 0) continue;
         soaks.push_back({benchmark.devices[shard], integer_param(benchmark, "seconds"), std::llround(noted("rounds")),

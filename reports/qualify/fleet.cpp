@@ -16,7 +16,12 @@ constexpr double kDeviationsPerMedianDeviation = 1.4826;
 /// However noisy a fleet is, a GPU or link this much slower is odd.
 constexpr double kAlwaysOddSlowness = 1.6;
 
-using Group = std::vector<const GpuProfile*>;
+struct FleetMember {
+  const std::string* file;
+  const GpuProfile* gpu;
+};
+
+using Group = std::vector<FleetMember>;
 
 template <class Value, class Order = std::less<>>
 Value lower_middle(std::vector<Value> values, Order order = {}) {
@@ -44,7 +49,7 @@ Yardstick yardstick_of(const std::vector<const Figure*>& figures) {
 
 std::map<std::string_view, Yardstick> yardsticks_of(const Group& group) {
   std::map<std::string_view, std::vector<const Figure*>> figures;
-  for (const GpuProfile* gpu : group) {
+  for (const auto& [file, gpu] : group) {
     for (const auto& [key, figure] : gpu->figures) figures[key].push_back(&figure);
   }
   std::map<std::string_view, Yardstick> yardsticks;
@@ -59,7 +64,7 @@ std::vector<std::optional<std::int64_t>> usual_facts(const Group& group) {
   std::vector<std::optional<std::int64_t>> usual;
   for (const SharedFact& fact : shared_facts()) {
     std::vector<std::int64_t> values;
-    for (const GpuProfile* gpu : group) {
+    for (const auto& [file, gpu] : group) {
       if (const auto value = gpu->device.find(fact.key)) values.push_back(*value);
     }
     usual.push_back(values.empty() ? std::nullopt : std::optional(lower_middle(values, std::greater{})));
@@ -85,9 +90,10 @@ std::vector<std::string> slow_figures(const GpuProfile& gpu, const std::map<std:
 
 /// A fault that every GPU of a model has, such as a chosen power limit, makes none of them odd.
 std::vector<std::string> common_faults(const Group& group) {
-  std::vector<std::string> common = group.size() > 1 ? group.front()->shortfalls : std::vector<std::string>{};
-  for (const GpuProfile* gpu : group) {
-    std::erase_if(common, [&](const std::string& fault) { return std::ranges::count(gpu->shortfalls, fault) == 0; });
+  std::vector<std::string> common = group.size() > 1 ? group.front().gpu->shortfalls : std::vector<std::string>{};
+  for (const FleetMember& member : group) {
+    std::erase_if(common,
+                  [&](const std::string& fault) { return std::ranges::count(member.gpu->shortfalls, fault) == 0; });
   }
   return common;
 }
@@ -101,7 +107,7 @@ void survey_model(const std::string& name, const Group& group, Fleet& fleet) {
   for (const std::string& fault : common) fleet.notes.push_back(fmt::format("On every {}: {}", name, fault));
   if (group.size() == 1) fleet.notes.push_back(fmt::format("There is no second {} to compare with", name));
 
-  for (const GpuProfile* gpu : group) {
+  for (const auto& [file, gpu] : group) {
     std::vector<std::string> reasons = slow_figures(*gpu, yardsticks);
     for (std::size_t i = 0; i < facts.size(); ++i) {
       if (auto lack = lacking_fact(gpu->device, shared_facts()[i], facts[i])) reasons.push_back(std::move(*lack));
@@ -109,11 +115,11 @@ void survey_model(const std::string& name, const Group& group, Fleet& fleet) {
     reasons.insert(reasons.end(), gpu->failures.begin(), gpu->failures.end());
     std::ranges::copy_if(gpu->shortfalls, std::back_inserter(reasons),
                          [&](const std::string& fault) { return std::ranges::count(common, fault) == 0; });
-    if (!reasons.empty()) fleet.odd.push_back({gpu->file, gpu->device, std::move(reasons)});
+    if (!reasons.empty()) fleet.odd.push_back({*file, gpu->device, std::move(reasons)});
     const auto compared = [&](const auto& entry) { return yardsticks.contains(entry.first); };
     if (group.size() > 1 && std::ranges::none_of(gpu->figures, compared)) {
       fleet.obstacles.push_back(
-          fmt::format("{}: {} shares no measurement with the others; run `gpuwork bench --filter limit_`", gpu->file,
+          fmt::format("{}: {} shares no measurement with the others; run `gpuwork bench --filter limit_`", *file,
                       gpu_location(gpu->device)));
     }
   }
@@ -126,12 +132,18 @@ ExitCode Fleet::exit_code() const {
   return obstacles.empty() ? kExitOk : kExitCannotJudge;
 }
 
-Fleet survey_fleet(const std::vector<GpuProfile>& gpus) {
-  std::map<std::string, Group> groups;
-  for (const GpuProfile& gpu : gpus) groups[gpu.device.name].push_back(&gpu);
+Fleet survey_fleet(const std::vector<FleetReport>& reports) {
   Fleet fleet;
+  std::map<std::string, Group> groups;
+  for (const FleetReport& report : reports) {
+    if (report.gpus.empty()) fleet.obstacles.push_back(report.file + ": the run used no GPU that it describes");
+    if (!report.complete) fleet.obstacles.push_back(report.file + ": the run is incomplete");
+    for (const GpuProfile& gpu : report.gpus) groups[gpu.device.name].push_back({&report.file, &gpu});
+  }
   for (const auto& [name, group] : groups) survey_model(name, group, fleet);
-  if (groups.size() == gpus.size()) fleet.obstacles.emplace_back("there are no two GPUs of one model");
+  if (std::ranges::none_of(groups, [](const auto& entry) { return entry.second.size() > 1; })) {
+    fleet.obstacles.emplace_back("there are no two GPUs of one model");
+  }
   return fleet;
 }
 

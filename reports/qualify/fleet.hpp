@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -39,11 +38,14 @@ struct Fleet {
   [[nodiscard]] ExitCode exit_code() const;
 };
 
-/// A GPU counts once for each report that it is in.
-Fleet survey_fleet(const std::vector<GpuProfile>& gpus);
+/// All that a fleet keeps of a run.
+struct FleetReport {
+  std::string file;
+  bool complete = true;
+  std::vector<GpuProfile> gpus;
+};
 
-/// Reads reports and folders of them on all cores, and keeps only the profiles. Throws InputError for the first file
-/// that cannot be read.
-Fleet survey_fleet_files(const std::vector<std::filesystem::path>& paths);
+/// A GPU counts once for each report that it is in.
+Fleet survey_fleet(const std::vector<FleetReport>& reports);
 
 }  // namespace gpuwork

@@ -3,30 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reports/json/codec.hpp"
 #include "reports/model/counter_names.hpp"
 #include "reports/qualify/qualification.hpp"
 
 namespace gpuwork {
-
-void fields(const CounterChange& change, auto&& visit) {
-  visit("benchmark", change.benchmark);
-  visit("kernel", change.kernel);
-  visit("counter", change.counter);
-  visit("base", change.base);
-  visit("new", change.changed);
-}
-
-void fields(const Speedup& row, auto&& visit) {
-  visit("benchmark", row.benchmark);
-  visit("kernel", row.kernel);
-  visit("speedup", row.speedup);
-  visit("limit", row.limit);
-  visit("limit_ratio", row.limit_ratio);
-  visit("lags", row.lags);
-  visit("reason", row.reason);
-}
-
 namespace {
 
 constexpr double kLeastCounterChange = 0.05;
@@ -144,13 +124,6 @@ std::vector<Speedup> find_speedups(const ScalingSide& base, const ScalingSide& c
 }
 
 }  // namespace
-
-void HardwareComparison::write(JsonWriter& json) const {
-  json.object([&] {
-    write_json(json.key("counter_changes"), counter_changes);
-    write_json(json.key("speedups"), speedups);
-  });
-}
 
 HardwareComparison compare_hardware(const Run& base, const Run& changed) {
   HardwareComparison comparison{.counter_changes = find_counter_changes(base, changed)};

@@ -56,10 +56,10 @@ double tolerated_slowness(LimitScope scope) {
   return scope == LimitScope::link ? 1.45 : 3;
 }
 
-std::vector<GpuProfile> profile_gpus(const Run& run, const std::string& file) {
+std::vector<GpuProfile> profile_gpus(const Run& run) {
   std::vector<GpuProfile> profiles;
   profiles.reserve(run.devices.size());
-  for (const Device& device : run.devices) profiles.push_back({file, device});
+  for (const Device& device : run.devices) profiles.push_back({device});
   const std::vector<BenchmarkSummary> rows = summarize_benchmarks(run);
   const std::vector<Limit> limits = find_limits(run, rows);
   for (const Limit& limit : limits) add_limit_figure(limit, profiles[limit.device]);

@@ -26,7 +26,6 @@ struct Figure {
 double tolerated_slowness(LimitScope scope);
 
 struct GpuProfile {
-  std::string file;
   Device device;
   /// The limits, and the other rows' long kernels and large pinned copies. Equal keys mean equal work.
   std::map<std::string, Figure> figures;
@@ -35,7 +34,7 @@ struct GpuProfile {
 };
 
 /// One for each GPU that the run used.
-std::vector<GpuProfile> profile_gpus(const Run& run, const std::string& file);
+std::vector<GpuProfile> profile_gpus(const Run& run);
 
 /// Attributes in which more is better, and that healthy GPUs of one model and set-up share.
 struct SharedFact {

@@ -52,13 +52,13 @@ ExitCode ReferenceCheck::exit_code() const {
 }
 
 ReferenceCheck check_reference(const Run& run, const Run& reference) {
-  const std::vector<GpuProfile> standards = profile_gpus(reference, {});
+  const std::vector<GpuProfile> standards = profile_gpus(reference);
   const auto is_limit = [](const auto& entry) { return entry.second.essential; };
   if (standards.empty() || std::ranges::none_of(standards.front().figures, is_limit)) {
     throw InputError("the reference holds no limits: make one with `gpuwork bench --filter limit_`");
   }
   ReferenceCheck check{.model = standards.front().device.name};
-  const std::vector<GpuProfile> gpus = profile_gpus(run, {});
+  const std::vector<GpuProfile> gpus = profile_gpus(run);
   for (const GpuProfile& gpu : gpus) hold_against(gpu, standards.front(), check);
   for (const Benchmark& benchmark : run.benchmarks) {
     if (benchmark.failed() && benchmark.devices.empty()) check.failures.push_back(benchmark.name + " failed");

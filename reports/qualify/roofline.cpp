@@ -6,6 +6,7 @@
 
 #include "reports/base/number_text.hpp"
 #include "reports/model/counter_names.hpp"
+#include "reports/qualify/row_facts.hpp"
 
 namespace gpuwork {
 namespace {
@@ -27,32 +28,27 @@ struct Launches {
   }
 };
 
-std::optional<double> counter_of(const KernelRoofline& kernel, const char* name, double scale = 1) {
-  const auto found = kernel.counters.find(name);
-  return found == kernel.counters.end() ? std::nullopt : std::optional(found->second * scale);
-}
-
 std::optional<double> ratio_of(std::optional<double> part, std::optional<double> whole) {
   return part && whole.value_or(0) > 0 ? std::optional(*part / *whole) : std::nullopt;
 }
 
 std::optional<double> counted_flops(const KernelRoofline& kernel, const counter::Arithmetic& names) {
-  const auto add = counter_of(kernel, names.add);
-  const auto multiply = counter_of(kernel, names.multiply);
-  const auto fused = counter_of(kernel, names.fused);
+  const auto add = counter_in(kernel.counters, names.add);
+  const auto multiply = counter_in(kernel.counters, names.multiply);
+  const auto fused = counter_in(kernel.counters, names.fused);
   return add && multiply && fused ? std::optional(*add + *multiply + 2 * *fused) : std::nullopt;
 }
 
 /// The counted launches may be larger or smaller than the rest, so their work is divided by their own time.
 void set_counted_rates(KernelRoofline& kernel, const Ceilings& ceilings) {
-  const auto seconds = counter_of(kernel, counter::kTime, 1e-9);
-  kernel.bytes_per_second = counter_of(kernel, counter::kBytesPerSecond);
+  const auto seconds = counter_in(kernel.counters, counter::kTime, 1e-9);
+  kernel.bytes_per_second = counter_in(kernel.counters, counter::kBytesPerSecond);
   const auto fp32 = counted_flops(kernel, counter::kFp32);
   const auto fp64 = counted_flops(kernel, counter::kFp64);
   const double fp64_cost = ratio_of(ceilings.fp32_flops_per_second, ceilings.fp64_flops_per_second).value_or(1);
   kernel.fp64 = fp64.value_or(0) * fp64_cost > fp32.value_or(0);
   if (const auto flops = kernel.fp64 ? fp64 : fp32; flops > 0.0) kernel.flops_per_second = ratio_of(flops, seconds);
-  kernel.achieved_occupancy = counter_of(kernel, counter::kOccupancyPercent, 0.01);
+  kernel.achieved_occupancy = counter_in(kernel.counters, counter::kOccupancyPercent, 0.01);
 }
 
 /// Why a kernel that is near no limit waits. Empty if nothing known says so.
@@ -60,7 +56,7 @@ std::string latency_reason(const KernelRoofline& kernel, const Work& work, const
   const std::int64_t sm_count = device.find(attribute::kSmCount).value_or(0);
   const std::int64_t blocks = work.shape ? work.shape->blocks() : 0;
   // Without these a busy unit may have gone unseen, and a grid that leaves a few multiprocessors idle proves nothing.
-  const bool nothing_is_busy = counter_of(kernel, counter::kSmPercent) && kernel.bytes_per_second;
+  const bool nothing_is_busy = counter_in(kernel.counters, counter::kSmPercent) && kernel.bytes_per_second;
   if (blocks > 0 && blocks < (nothing_is_busy ? sm_count * 9 / 10 : sm_count / 2)) {
     return fmt::format("too small a grid: {} for {} SMs", counted(blocks, "block"), sm_count);
   }
@@ -94,8 +90,8 @@ void classify(KernelRoofline& kernel, const Work& work, const Device& device, co
   const Unit rated = memory >= compute
                          ? Unit{memory, KernelBound::memory, from_cache ? "cache bandwidth" : "memory bandwidth"}
                          : Unit{compute, KernelBound::compute, kernel.fp64 ? "FP64 rate" : "FP32 rate"};
-  const Unit l2{counter_of(kernel, counter::kL2Percent, 0.01), KernelBound::memory, "L2 bandwidth"};
-  const Unit sm{counter_of(kernel, counter::kSmPercent, 0.01), KernelBound::compute, "instruction throughput"};
+  const Unit l2{counter_in(kernel.counters, counter::kL2Percent, 0.01), KernelBound::memory, "L2 bandwidth"};
+  const Unit sm{counter_in(kernel.counters, counter::kSmPercent, 0.01), KernelBound::compute, "instruction throughput"};
   const Unit& busiest = rated.share >= kBoundShare
                             ? rated
                             : std::max(l2, sm, [](const Unit& a, const Unit& b) { return a.share < b.share; });

@@ -23,6 +23,11 @@ std::string word_param(const Benchmark& benchmark, std::string_view name) {
   return param_of_type<std::string>(benchmark, name);
 }
 
+std::optional<double> counter_in(const std::map<std::string, double>& counters, const std::string& name, double scale) {
+  const auto found = counters.find(name);
+  return found == counters.end() ? std::nullopt : std::optional(found->second * scale);
+}
+
 std::string gpu_location(const Device& device) {
   std::string place = device.pci_address;
   if (!device.host.empty()) place += (place.empty() ? "on " : " on ") + device.host;

@@ -7,6 +7,7 @@
 #include "reports/base/quantity.hpp"
 #include "reports/json/codec.hpp"
 #include "reports/views/junit.hpp"
+#include "reports/views/outcome.hpp"
 #include "reports/views/text.hpp"
 #include "reports/views/verdict_words.hpp"
 
@@ -74,16 +75,16 @@ Table budget_table(const BudgetCheck& check, const Style& style) {
 
 std::string render_budget_check(const BudgetCheck& check, const Style& style) {
   if (style.format == Format::json) return json_text(check);
-  std::string reasons;
+  std::vector<std::string> failures;
   for (const BudgetRow& row : check.rows) {
-    if (row.fails) reasons += render_item(budget_sentence(row), style);
+    if (row.fails) failures.push_back(budget_sentence(row));
   }
-  for (const std::string& failure : check.failures) reasons += render_item(failure, style);
-  for (const std::string& obstacle : check.obstacles) reasons += render_item(obstacle, style, Tone::warning);
+  failures.insert(failures.end(), check.failures.begin(), check.failures.end());
   const std::string result = fmt::format("{}: {} broken, {} kept.", outcome_word(check.exit_code()), check.broken(),
                                          std::ssize(check.rows) - check.broken());
-  return render_table(budget_table(check, style), style) + reasons + (reasons.empty() ? "" : "\n") +
-         render_paragraph(result, style, check.exit_code() == kExitOk ? Tone::good : Tone::bad);
+  return render_outcome(check.exit_code(), result,
+                        render_sentences(failures, style) + render_sentences(check.obstacles, style, Tone::warning),
+                        render_table(budget_table(check, style), style), style);
 }
 
 std::string budget_check_junit(const BudgetCheck& check) {
@@ -93,9 +94,7 @@ std::string budget_check_junit(const BudgetCheck& check) {
     cases.push_back(
         {row.name, row.metric, row.fails ? JunitResult::failure : JunitResult::passed, budget_sentence(row)});
   }
-  for (const std::string& text : check.failures) cases.push_back({"gate", text, JunitResult::failure, text});
-  for (const std::string& text : check.obstacles) cases.push_back({"gate", text, JunitResult::error, text});
-  return junit_xml("gpuwork check", cases);
+  return junit_xml("gpuwork check", std::move(cases), check.failures, check.obstacles);
 }
 
 }  // namespace gpuwork

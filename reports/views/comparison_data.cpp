@@ -108,9 +108,7 @@ std::string comparison_junit(const Comparison& comparison) {
     const auto passing = judged ? JunitResult::passed : JunitResult::skipped;
     cases.push_back({row.name, row.metric, row.fails ? JunitResult::failure : passing, row_sentence(row)});
   }
-  for (const std::string& text : comparison.failures) cases.push_back({"gate", text, JunitResult::failure, text});
-  for (const std::string& text : comparison.obstacles) cases.push_back({"gate", text, JunitResult::error, text});
-  return junit_xml("gpuwork compare", cases);
+  return junit_xml("gpuwork compare", std::move(cases), comparison.failures, comparison.obstacles);
 }
 
 }  // namespace gpuwork

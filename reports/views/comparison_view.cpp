@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <sstream>
 
 #include "reports/base/date.hpp"
+#include "reports/gate/digest.hpp"
+#include "reports/views/outcome.hpp"
 #include "reports/views/qualification_tables.hpp"
 #include "reports/views/text.hpp"
 #include "reports/views/verdict_words.hpp"
@@ -19,39 +20,13 @@ namespace {
 constexpr std::size_t kShortComparison = 40;
 constexpr std::size_t kShortList = 12;
 
-using ShownRows = std::vector<const ComparisonRow*>;
-
-int urgency_of(const ComparisonRow& row) {
-  if (row.fails) return 4;
-  if (row.moved()) return 3;
-  if (row.verdict == Verdict::added || row.verdict == Verdict::removed || !row.changes.empty()) return 2;
-  return row.verdict == Verdict::unclear ? 1 : 0;
-}
-
-/// Of a long comparison, the rows that matter most, in their own order.
-ShownRows rows_to_show(const Comparison& comparison, bool all_rows) {
-  ShownRows rows;
-  for (const ComparisonRow& row : comparison.rows) rows.push_back(&row);
-  if (all_rows || rows.size() <= kShortComparison) return rows;
-  const auto urgency = [](const ComparisonRow* row) { return row->kind == SubjectKind::total ? 5 : urgency_of(*row); };
-  const auto size = [](const ComparisonRow* row) {
-    return std::abs(row->new_ns.value_or(0) - row->base_ns.value_or(0));
-  };
-  std::erase_if(rows, [&](const ComparisonRow* row) { return urgency(row) == 0; });
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](auto* a, auto* b) { return std::pair(urgency(a), size(a)) > std::pair(urgency(b), size(b)); });
-  rows.resize(std::min(rows.size(), kShortComparison));
-  std::sort(rows.begin(), rows.end());
-  return rows;
-}
-
 Tone tone_of_row(const ComparisonRow& row) {
   if (row.fails) return Tone::bad;
   if (row.verdict == Verdict::faster && row.cause != Cause::machine) return Tone::good;
   return row.verdict == Verdict::same ? Tone::faint : Tone::warning;
 }
 
-Table verdict_table(const ShownRows& rows, bool with_names) {
+Table verdict_table(const RowList& rows, bool with_names) {
   Table table{.columns = {{"name", ColumnKind::name},
                           {"metric", ColumnKind::word},
                           {"base"},
@@ -62,20 +37,19 @@ Table verdict_table(const ShownRows& rows, bool with_names) {
   const bool only_real_time =
       std::all_of(rows.begin(), rows.end(), [](const ComparisonRow* row) { return row->metric == metric::kRealTime; });
   for (const ComparisonRow* row : rows) {
-    const bool failed = !row->base_ns && !row->new_ns;
     table.rows.push_back({{with_names ? subject_label(row->name, row->kind) : ""},
                           {only_real_time ? "" : metric_label(row->metric)},
                           duration_cell(row->base_ns),
                           duration_cell(row->new_ns),
                           {row->ratio ? change_text(*row->ratio) : ""},
                           {interval_text(*row)},
-                          {failed ? "failed" : verdict_text(*row), tone_of_row(*row)}});
+                          {row->has_no_time() ? "failed" : verdict_text(*row), tone_of_row(*row)}});
   }
   return table;
 }
 
 /// Names are often too long to share a terminal's line with the figures. Then each stands above its rows.
-std::string render_verdicts(const ShownRows& rows, const Style& style) {
+std::string render_verdicts(const RowList& rows, const Style& style) {
   const std::string flat = render_table(verdict_table(rows, true), {.format = style.format, .width = SIZE_MAX / 2});
   std::istringstream flat_lines(flat);
   std::size_t widest = 0;
@@ -97,6 +71,22 @@ std::string render_verdicts(const ShownRows& rows, const Style& style) {
   return text + "\n";
 }
 
+Table other_rows_table(const Comparison& comparison, const Digest& digest) {
+  const std::size_t left_out = comparison.rows.size() - digest.notable.size();
+  Table table{
+      .title = fmt::format("{} {} rows, which --all lists", digest.notable.empty() ? "All" : "The other", left_out),
+      .columns = {{"rows", ColumnKind::word}}};
+  for (const std::string_view verdict : kNames<Verdict>) table.columns.push_back({std::string(verdict)});
+  table.columns.push_back({"could be slower by"});
+  for (const RowGroup& group : digest.rest) {
+    std::vector<Cell>& cells = table.rows.emplace_back();
+    cells.push_back({group.metric.empty() ? fmt::format("of {}s", name_of(group.kind)) : metric_label(group.metric)});
+    for (const std::int64_t count : group.counts) cells.push_back(count > 0 ? count_cell(count) : Cell{});
+    cells.push_back({group.worst_unclear > 1.0 ? change_text(*group.worst_unclear) : ""});
+  }
+  return table;
+}
+
 Table exact_change_table(const Comparison& comparison, std::size_t most_rows) {
   Table table{.title = "Exact changes",
               .columns = {{"in", ColumnKind::name},
@@ -116,14 +106,14 @@ Table exact_change_table(const Comparison& comparison, std::size_t most_rows) {
 }
 
 /// Only of the subjects that are shown, and that have both transfers and kernels.
-Table transfer_share_table(const Comparison& comparison, const ShownRows& rows, std::size_t most_rows) {
+Table transfer_share_table(const Comparison& comparison, const RowList& rows, std::size_t most_rows) {
   std::set<std::string_view> names;
   for (const ComparisonRow* row : rows) names.insert(row->name);
   Table table{.title = "Share of transfer (not gated)",
               .columns = {{"name", ColumnKind::name}, {"base"}, {"new"}},
               .most_rows = most_rows};
   for (const auto& [name, base, changed] : comparison.transfer_shares) {
-    if (names.contains(name) && (base != 1.0 || changed != 1.0)) {
+    if (names.contains(name) && (base.value_or(1) != 1 || changed.value_or(1) != 1)) {
       table.rows.push_back({{name}, percent_cell(base), percent_cell(changed)});
     }
   }
@@ -148,18 +138,23 @@ std::string side_text(const ComparedSide& side) {
   return text;
 }
 
+/// Why a row's times are not those that `show` gives for it.
+std::string times_text(const Comparison& comparison) {
+  if (comparison.base.runs < 2 && comparison.changed.runs < 2) return "";
+  return fmt::format(" Times are geometric means over the runs, whereas `show` gives medians{}.",
+                     comparison.changed.source == "bench" ? ", and the untraced wall time" : "");
+}
+
 std::string render_reasons(const Comparison& comparison, const Style& style, std::size_t most_items) {
-  std::string text;
-  const auto list = [&](const std::vector<std::string>& items, Tone tone) {
-    for (std::size_t i = 0; i < std::min(items.size(), most_items); ++i) text += render_item(items[i], style, tone);
-    if (items.size() > most_items) text += render_item(fmt::format("and {} more", items.size() - most_items), style);
-  };
   std::vector<std::string> failing;
   std::vector<std::string> others;
   // A time that only sums up the one before it joins its item.
   const ComparisonRow* previous = nullptr;
   for (const ComparisonRow& row : comparison.rows) {
-    if (!row.fails && !row.accepted && (!row.moved() || reason_text(row, row.changes).empty())) continue;
+    // Between two GPU models the speed-ups say it better.
+    const bool has_news = row.moved() && row.kind != SubjectKind::phase && comparison.hardware.speedups.empty() &&
+                          !reason_text(row, row.changes).empty();
+    if (!row.fails && !row.accepted && !has_news) continue;
     std::vector<std::string>& items = row.fails ? failing : others;
     const bool follows = previous != nullptr && previous->name == row.name && previous->fails == row.fails &&
                          previous->verdict == row.verdict && previous->cause == row.cause;
@@ -170,11 +165,11 @@ std::string render_reasons(const Comparison& comparison, const Style& style, std
     }
     previous = &row;
   }
-  list(failing, Tone::plain);
-  list(comparison.failures, Tone::plain);
-  list(comparison.obstacles, Tone::warning);
-  list(others, Tone::faint);
-  return text.empty() ? text : text + "\n";
+  return render_sentences(failing, style, Tone::plain, most_items) +
+         render_sentences(comparison.failures, style, Tone::plain, most_items) +
+         render_sentences(comparison.obstacles, style, Tone::warning, most_items) +
+         render_sentences(others, style, Tone::faint, most_items) +
+         render_sentences(comparison.notes, style, Tone::warning, most_items);
 }
 
 }  // namespace
@@ -188,27 +183,17 @@ std::string render_comparison(const Comparison& comparison, const Style& style, 
   if (style.format == Format::json) return comparison_json(comparison);
   if (style.format == Format::csv) return comparison_csv(comparison);
   const std::size_t most = all_rows ? SIZE_MAX : kShortList;
-  const ShownRows rows = rows_to_show(comparison, all_rows);
-  const std::string sides = render_paragraph(sides_text(comparison), style, Tone::faint);
-  std::string notes;
-  if (rows.size() < comparison.rows.size()) {
-    notes += render_paragraph(
-        fmt::format("{} of {} rows are shown; --all shows the rest.", rows.size(), comparison.rows.size()), style,
-        Tone::faint);
-  }
-  for (std::size_t i = 0; i < std::min(comparison.notes.size(), most); ++i) {
-    notes += render_paragraph(comparison.notes[i], style, Tone::warning);
-  }
-  const std::string tables = render_verdicts(rows, style) + render_table(exact_change_table(comparison, most), style) +
+  const Digest digest = digest_of(comparison, all_rows ? SIZE_MAX : kShortComparison);
+  const RowList& rows = digest.notable;
+  const std::string sides =
+      render_paragraph(sides_text(comparison) + (rows.empty() ? "" : times_text(comparison)), style, Tone::faint);
+  const std::string tables = render_verdicts(rows, style) + render_table(other_rows_table(comparison, digest), style) +
+                             render_table(exact_change_table(comparison, most), style) +
                              render_hardware_comparison(comparison.hardware, style, most) +
                              render_table(transfer_share_table(comparison, rows, most), style) +
                              render_table(difference_table(comparison, most), style);
-  const std::string reasons = render_reasons(comparison, style, most);
-  // A terminal leaves the eye at the end, and a pull request at the top.
-  if (style.format == Format::markdown)
-    return render_heading(headline(comparison), style) + reasons + tables + notes + sides;
-  return sides + "\n" + tables + reasons + notes +
-         render_paragraph(headline(comparison), style, comparison.exit_code() == kExitOk ? Tone::good : Tone::bad);
+  return render_outcome(comparison.exit_code(), headline(comparison), render_reasons(comparison, style, most),
+                        style.format == Format::markdown ? tables + sides : sides + "\n" + tables, style);
 }
 
 }  // namespace gpuwork

@@ -8,7 +8,7 @@
 
 namespace gpuwork {
 
-/// Unless `all_rows`, text and Markdown leave the `same` rows out of a long table, and cut very long lists.
+/// Unless `all_rows`, text and Markdown list only the rows that stand out in a long table, and cut very long lists.
 std::string render_comparison(const Comparison& comparison, const Style& style, bool all_rows = false);
 
 /// "Base: 5 runs of 1a2b3c4d at ... New: ..."

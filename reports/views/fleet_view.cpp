@@ -5,9 +5,9 @@
 #include "reports/json/codec.hpp"
 #include "reports/qualify/row_facts.hpp"
 #include "reports/views/junit.hpp"
+#include "reports/views/outcome.hpp"
 #include "reports/views/qualification_tables.hpp"
 #include "reports/views/text.hpp"
-#include "reports/views/verdict_words.hpp"
 
 namespace gpuwork {
 namespace {
@@ -73,16 +73,6 @@ namespace {
 /// A fault of a whole fleet would otherwise fill the screen.
 constexpr std::size_t kMostFleetItems = 20;
 
-std::string render_sentences(const std::vector<std::string>& sentences, const Style& style, Tone tone,
-                             std::size_t most = SIZE_MAX) {
-  std::string out;
-  for (std::size_t i = 0; i < std::min(sentences.size(), most); ++i) out += render_item(sentences[i], style, tone);
-  if (sentences.size() > most) {
-    out += render_item(fmt::format("and {} more; --format json has all", sentences.size() - most), style, Tone::faint);
-  }
-  return out.empty() ? out : out + "\n";
-}
-
 Table fleet_model_table(const FleetModel& model) {
   Table table{fmt::format("{}: {}", model.name, counted(model.gpus, "GPU")),
               {{"Figure", ColumnKind::name}, {"GPUs"}, {"Worst"}, {"Median"}, {"Best"}}};
@@ -140,32 +130,31 @@ Table reference_table(const ReferenceCheck& check) {
 std::string render_fleet(const Fleet& fleet, const Style& style) {
   if (style.format == Format::json) return json_text(fleet);
   if (style.format == Format::csv) return render_table(odd_gpu_table(fleet), style);
-  std::string out;
+  std::string tables, reasons;
   std::int64_t gpus = 0;
   for (const FleetModel& model : fleet.models) {
-    out += render_table(fleet_model_table(model), style);
+    tables += render_table(fleet_model_table(model), style);
     gpus += model.gpus;
   }
   for (const OddGpu& gpu : fleet.odd) {
-    out += render_heading(fmt::format("{} in {}", gpu_location(gpu.device), gpu.file), style) +
-           render_sentences(gpu.reasons, style, Tone::plain, kMostFleetItems / 2);
+    reasons += render_heading(fmt::format("{} in {}", gpu_location(gpu.device), gpu.file), style) +
+               render_sentences(gpu.reasons, style, Tone::plain, kMostFleetItems / 2);
   }
   const std::string result =
       fmt::format("{}: {} odd among {}.", outcome_word(fleet.exit_code()), fleet.odd.size(), counted(gpus, "GPU"));
-  return out + render_sentences(fleet.notes, style, Tone::plain, kMostFleetItems) +
-         render_sentences(fleet.obstacles, style, Tone::warning, kMostFleetItems) +
-         render_paragraph(result, style, fleet.exit_code() == kExitOk ? Tone::good : Tone::bad);
+  reasons += render_sentences(fleet.notes, style, Tone::plain, kMostFleetItems) +
+             render_sentences(fleet.obstacles, style, Tone::warning, kMostFleetItems);
+  return render_outcome(fleet.exit_code(), result, reasons, tables, style);
 }
 
 std::string render_reference_check(const ReferenceCheck& check, const Style& style) {
   if (style.format == Format::json) return json_text(check);
-  std::string table = render_table(reference_table(check), style);
-  if (style.format == Format::csv) return table;
   const std::string result =
       fmt::format("{}: {}.", outcome_word(check.exit_code()), counted(std::ssize(check.failures), "shortfall"));
-  return table + render_sentences(check.failures, style, Tone::plain) +
-         render_sentences(check.obstacles, style, Tone::warning) +
-         render_paragraph(result, style, check.exit_code() == kExitOk ? Tone::good : Tone::bad);
+  return render_outcome(
+      check.exit_code(), result,
+      render_sentences(check.failures, style) + render_sentences(check.obstacles, style, Tone::warning),
+      render_table(reference_table(check), style), style);
 }
 
 std::string reference_check_junit(const ReferenceCheck& check) {
@@ -173,9 +162,7 @@ std::string reference_check_junit(const ReferenceCheck& check) {
   for (const ReferenceRow& row : check.rows) {
     if (!row.fails) cases.push_back({gpu_location(row.device), row.figure.title});
   }
-  for (const std::string& text : check.failures) cases.push_back({"gate", text, JunitResult::failure, text});
-  for (const std::string& text : check.obstacles) cases.push_back({"gate", text, JunitResult::error, text});
-  return junit_xml("gpuwork check", cases);
+  return junit_xml("gpuwork check", std::move(cases), check.failures, check.obstacles);
 }
 
 }  // namespace gpuwork

@@ -7,8 +7,10 @@
 #include <cmath>
 #include <set>
 
+#include "reports/base/join.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/json/codec.hpp"
+#include "reports/views/outcome.hpp"
 #include "reports/views/text.hpp"
 #include "reports/views/verdict_json.hpp"
 #include "reports/views/verdict_words.hpp"
@@ -71,6 +73,7 @@ std::string history_json(const History& history) {
   std::string text;
   JsonWriter json([&](std::string_view piece) { text += piece; });
   json.object([&] {
+    json.key("exit_code").integer(history.exit_code());
     json.key("changes").array([&] {
       for (const HistorySeries& series : history.series) write_history_changes(json, history, series);
     });
@@ -80,6 +83,7 @@ std::string history_json(const History& history) {
     json.key("series").array([&] {
       for (const HistorySeries& series : history.series) write_history_series(json, series);
     });
+    write_json(json.key("obstacles"), history.obstacles);
     write_json(json.key("notes"), history.notes);
   });
   json.finish();
@@ -182,6 +186,10 @@ std::string render_history(const History& history, const Style& style, bool all_
   }
   std::string text = render_table(table, style) + changes + (changes.empty() ? "" : "\n");
   for (const std::string& note : history.notes) text += render_paragraph(note, style, Tone::warning);
+  if (!history.obstacles.empty()) {
+    return text + render_paragraph(outcome_word(history.exit_code()) + ": " + join(history.obstacles, "; ") + ".",
+                                   style, Tone::bad);
+  }
   return text +
          render_paragraph(fmt::format("{} of {} series changed in {}.{}", changed, history.series.size(),
                                       counted(std::ssize(history.reports), "report"),

@@ -37,7 +37,10 @@ std::string junit_case(const JunitCase& test) {
 
 }  // namespace
 
-std::string junit_xml(std::string_view suite, const std::vector<JunitCase>& cases) {
+std::string junit_xml(std::string_view suite, std::vector<JunitCase> cases, const std::vector<std::string>& failures,
+                      const std::vector<std::string>& obstacles) {
+  for (const std::string& text : failures) cases.push_back({"gate", text, JunitResult::failure, text});
+  for (const std::string& text : obstacles) cases.push_back({"gate", text, JunitResult::error, text});
   const auto count = [&](JunitResult result) {
     return std::count_if(cases.begin(), cases.end(), [&](const JunitCase& test) { return test.result == result; });
   };

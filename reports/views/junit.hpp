@@ -17,6 +17,8 @@ struct JunitCase {
   std::string message;
 };
 
-std::string junit_xml(std::string_view suite, const std::vector<JunitCase>& cases);
+/// Each of the gate's `failures` becomes a failed case, and each of its `obstacles` an error.
+std::string junit_xml(std::string_view suite, std::vector<JunitCase> cases, const std::vector<std::string>& failures,
+                      const std::vector<std::string>& obstacles);
 
 }  // namespace gpuwork

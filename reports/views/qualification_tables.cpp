@@ -31,11 +31,6 @@ Cell reading_cell(const std::optional<ReadingRange>& range) {
   return {.text = whole(range->median) + ends, .value = range->median};
 }
 
-std::optional<double> counter_value(const KernelRoofline& kernel, const char* name, double scale = 1) {
-  const auto found = kernel.counters.find(name);
-  return found == kernel.counters.end() ? std::nullopt : std::optional(found->second * scale);
-}
-
 /// A row's workload, with the values that tell it from the workload's other rows.
 std::map<std::string_view, std::string> short_row_names(const Summary& summary) {
   std::map<std::string_view, std::string> names;
@@ -88,12 +83,12 @@ std::vector<Cell> bound_cells(const KernelRoofline& kernel) {
 
 std::vector<Cell> common_counter_cells(const KernelRoofline& kernel) {
   const auto bytes = [&](const char* name) {
-    const auto value = counter_value(kernel, name);
+    const auto value = counter_in(kernel.counters, name);
     return value ? bytes_cell(std::llround(*value)) : Cell{};
   };
   // Hits and accesses are counted in different passes, so a tiny kernel can get a rate above 100%.
   const auto hits = [&](const char* name) {
-    const auto rate = counter_value(kernel, name, 0.01);
+    const auto rate = counter_in(kernel.counters, name, 0.01);
     return rate > 1.005 ? Cell{} : percent_cell(rate);
   };
   return {bytes(counter::kBytesRead),
@@ -119,6 +114,19 @@ Table soak_table(const Run& run, const Summary& summary) {
 
 Cell limit_cell(std::optional<double> value, LimitUnit unit) {
   return value ? Cell{.text = format_limit(*value, unit), .value = value} : Cell{};
+}
+
+Cell share_of_limit_cell(const Summary& summary, const BenchmarkSummary& row) {
+  if (row.bandwidth) {
+    Cell cell = percent_cell(row.bandwidth->share_of_limit);
+    // What beats a path's limit took another way: a cache, or a link other than PCIe.
+    if (cell.value > 1.0) cell.text = row.bandwidth->path == "memory" ? "cache" : "";
+    return cell;
+  }
+  const std::vector<KernelRoofline>& kernels = summary.qualification.roofline.kernels;
+  if (!row.flops_per_second || std::ranges::count(kernels, row.name, &KernelRoofline::benchmark) != 1) return {};
+  const KernelRoofline& kernel = *std::ranges::find(kernels, row.name, &KernelRoofline::benchmark);
+  return kernel.bound == KernelBound::compute ? percent_cell(kernel.share_of_theoretical) : Cell{};
 }
 
 Table limit_table(const Run& run, const Summary& summary) {

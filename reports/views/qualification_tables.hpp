@@ -22,6 +22,9 @@ std::string render_qualification(const Run& run, const Summary& summary, const S
 
 std::string render_hardware_comparison(const HardwareComparison& comparison, const Style& style, std::size_t most_rows);
 
+/// A benchmark's rate as a share of the theoretical limit: of its path, or of arithmetic if it is bound by that.
+Cell share_of_limit_cell(const Summary& summary, const BenchmarkSummary& row);
+
 Cell limit_cell(std::optional<double> value, LimitUnit unit);
 
 }  // namespace gpuwork

@@ -4,10 +4,45 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "reports/base/join.hpp"
+#include "reports/gate/digest.hpp"
+#include "reports/views/outcome.hpp"
 #include "reports/views/text.hpp"
 
 namespace gpuwork {
+namespace {
+
+/// "2 slower, 1 slower (machine), 140 same"
+std::string verdict_counts(const Comparison& comparison) {
+  std::map<std::pair<Verdict, bool>, std::int64_t> counts;
+  for (const ComparisonRow& row : comparison.rows) {
+    if (row.base_ns && row.new_ns) ++counts[{row.verdict, row.cause == Cause::machine}];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [key, count] : counts) {
+    parts.push_back(fmt::format("{} {}{}", count, name_of(key.first), key.second ? " (machine)" : ""));
+  }
+  return join(parts, ", ");
+}
+
+/// "1 benchmark added, 2 kernels removed"; a time that a subject gained or lost is a "row".
+std::string presence_counts(const Comparison& comparison) {
+  std::map<std::pair<Verdict, std::string_view>, std::int64_t> counts;
+  for (const ComparisonRow* row : additions_and_removals(comparison)) {
+    ++counts[{row->verdict, row->one_sided ? name_of(row->kind) : "row"}];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [key, count] : counts) {
+    parts.push_back(fmt::format("{} {}", counted(count, key.second), name_of(key.first)));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace
 
 std::string metric_label(std::string_view metric) {
   if (metric.ends_with("_ns")) metric.remove_suffix(3);
@@ -48,39 +83,35 @@ std::string verdict_text(const Judgement& judgement) {
 
 std::string reason_text(const Judgement& judgement, const std::vector<Explanation>& changes) {
   constexpr std::size_t kShown = 2;
-  std::string text;
-  const auto append = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
+  std::vector<std::string> parts;
   for (std::size_t i = 0; i < std::min(changes.size(), kShown); ++i) {
-    append(changes[i].work.empty() ? changes[i].text : short_kernel_name(changes[i].work) + ": " + changes[i].text);
+    parts.push_back(changes[i].work.empty() ? changes[i].text
+                                            : short_kernel_name(changes[i].work) + ": " + changes[i].text);
   }
-  if (changes.size() > kShown) append(fmt::format("and {} more", changes.size() - kShown));
-  if (!judgement.note.empty()) append(judgement.note);
-  return text;
+  if (changes.size() > kShown) parts.push_back(fmt::format("and {} more", changes.size() - kShown));
+  if (!judgement.note.empty()) parts.push_back(judgement.note);
+  return join(parts, "; ");
 }
 
 std::string row_sentence(const ComparisonRow& row) {
   const std::string reason = reason_text(row, row.changes);
-  if (!row.base_ns && !row.new_ns) return row.name + " " + reason;
+  if (row.has_no_time()) return row.name + " " + reason;
   return fmt::format("{}: {}{}, {}{}{}", subject_label(row.name, row.kind), metric_label(row.metric),
                      row.ratio ? " " + change_text(*row.ratio) : "", verdict_text(row),
                      row.accepted ? ", accepted" : "", reason.empty() ? "" : ": " + reason);
 }
 
-std::string outcome_word(ExitCode exit_code) {
-  if (exit_code == kExitCannotJudge) return "Cannot judge";
-  return exit_code == kExitOk ? "Passed" : "Failed";
-}
-
 std::string headline(const Comparison& comparison) {
-  std::string counts;
-  for (std::size_t i = 0; i < kNames<Verdict>.size(); ++i) {
-    const std::int64_t count = comparison.count(static_cast<Verdict>(i));
-    if (count > 0) counts += fmt::format("{} {} {}", counts.empty() ? ":" : ",", count, kNames<Verdict>.at(i));
-  }
-  const auto accepted = std::count_if(comparison.rows.begin(), comparison.rows.end(),
-                                      [](const ComparisonRow& row) { return row.accepted; });
-  if (accepted > 0) counts += fmt::format("; {} accepted", accepted);
-  return outcome_word(comparison.exit_code()) + counts + ".";
+  const auto failed = std::ranges::count_if(comparison.rows, &ComparisonRow::has_no_time);
+  const auto accepted = std::ranges::count_if(comparison.rows, &ComparisonRow::accepted);
+  const bool quiet =
+      comparison.exit_code() == kExitOk && comparison.exact_changes.empty() &&
+      comparison.count(Verdict::same) + comparison.count(Verdict::unclear) - failed == std::ssize(comparison.rows);
+  std::vector<std::string> parts{quiet ? "no change found" : "",
+                                 failed > 0 ? counted(failed, "benchmark") + " failed" : "", verdict_counts(comparison),
+                                 presence_counts(comparison), accepted > 0 ? fmt::format("{} accepted", accepted) : ""};
+  std::erase(parts, "");
+  return outcome_word(comparison.exit_code()) + (parts.empty() ? "" : ": ") + join(parts, "; ") + ".";
 }
 
 std::string commit_label(const std::optional<Commit>& commit) {

@@ -32,13 +32,10 @@ std::string reason_text(const Judgement& judgement, const std::vector<Explanatio
 /// "NAME: upload +38%, slower: the 64 MiB buffer is now pageable"
 std::string row_sentence(const ComparisonRow& row);
 
-/// "Passed", "Failed" or "Cannot judge"
-std::string outcome_word(ExitCode exit_code);
-
-/// "Failed: 2 slower, 140 same, 3 unclear."
+/// "Failed: 2 slower, 140 same, 3 unclear; 1 benchmark added."
 std::string headline(const Comparison& comparison);
 
-/// "1a2b3c4d", with a mark if the tree had changes; empty without a commit.
+/// "1a2b3c4d5e", with a mark if the tree had changes; empty without a commit.
 std::string commit_label(const std::optional<Commit>& commit);
 
 }  // namespace gpuwork

@@ -68,6 +68,34 @@ TEST_F(GateCommands, CompareSaysWhyItCannotJudge) {
   EXPECT_EQ(run_gpuwork({"compare", base, base, "--fail-on", "all"}).status, 2);
 }
 
+TEST_F(GateCommands, CompareOfAnUnchangedSuiteLeadsWithWhatMatters) {
+  const std::string base = source_file("examples/reports/h100_a.json");
+  const std::string changed = source_file("examples/reports/h100_b.json");
+  const Outcome outcome = run_gpuwork({"compare", base, changed, "--format", "markdown"});
+  EXPECT_TRUE(outcome.out.starts_with("### Passed: no change found; ")) << outcome.out;
+  EXPECT_TRUE(says(outcome.out, "| of phases |"));
+  EXPECT_EQ(outcome.out.find("/phase:"), std::string::npos) << outcome.out;
+  const Outcome all = run_gpuwork({"compare", base, changed, "--format", "markdown", "--all"});
+  EXPECT_TRUE(says(all.out, "/phase:"));
+  EXPECT_TRUE(says(all.out, "geometric means"));
+}
+
+TEST_F(GateCommands, NotesReachWhoeverDoesNotReadTheText) {
+  const std::string base = results("base", 998);
+  EXPECT_TRUE(says(run_gpuwork({"compare", base, base, "--accept", "sum", "--format", "junit"}).err,
+                   "--accept 'sum' matches no row; did you mean 'sum/*'?"));
+}
+
+TEST_F(GateCommands, AResultDoesNotReplaceAFileOfAnInputFolder) {
+  const std::string base = results("base", 998);
+  const std::string before = read_file(base + "/1.json");
+  EXPECT_EQ(run_gpuwork({"compare", base, base, "-o", base + "/1.json"}).status, 2);
+  EXPECT_EQ(run_gpuwork({"history", base, "-o", base + "/1.json"}).status, 2);
+  EXPECT_EQ(read_file(base + "/1.json"), before);
+  write_file(base + "/history.md", "an earlier result");
+  EXPECT_EQ(run_gpuwork({"history", base, "-o", base + "/history.md"}).status, 0);
+}
+
 TEST_F(GateCommands, NamesStayText) {
   const char* name = R"(=a|<b>&\"\u001b[2J\n)";
   const std::string base = result("base.json", 100, name);
@@ -94,6 +122,9 @@ TEST_F(GateCommands, AbRefusesBadOptionsBeforeItRunsAnything) {
   for (const auto& [option, value] : options) {
     EXPECT_EQ(run_gpuwork({"ab", "--base", command, "--new", command, option, value}).status, 2) << option;
   }
+  const Outcome twice = run_gpuwork(
+      {"ab", "--base", command, "--new", command, "--save-new", folder / "a.json", "-o", folder / "./a.json"});
+  EXPECT_TRUE(says(twice.err, "a file of their own"));
   EXPECT_FALSE(std::filesystem::exists(folder / "ran"));
 }
 
@@ -109,6 +140,51 @@ TEST_F(GateCommands, CheckHoldsARunAgainstItsBudgets) {
   const Outcome other = check(result("other.json", 900, "other"));
   EXPECT_EQ(other.status, 2);
   EXPECT_TRUE(says(other.err, "'sum/*' matches no row"));
+}
+
+TEST_F(GateCommands, ABudgetAsPeopleHaveItGivesTheSameResult) {
+  const std::string report = result("café run.json", 1100, "café/n:8");
+  const std::string file = folder / "mes limités.json";
+  write_file(file, R"({"budgets": [{"name": "café/*", "metric": "real_time_ns", "max": "1µs"}]})");
+  const Outcome clean = run_gpuwork({"check", report, "--budget", file});
+  ASSERT_EQ(clean.status, 1) << clean.err;
+  write_file(file,
+             "\xEF\xBB\xBF{\r\n\t\"$schema\": \"x\",\r\n"
+             R"("budgets": [{"max": 1E+3, "min": null, "owner": {}, "metric": "real_time_ns", "name": "caf\u00e9/*"}])"
+             "\r\n}\r\n");
+  const std::string check =
+      fmt::format("{} check {} --budget", shell_word(built_file("bin/gpuwork")), shell_word(report));
+  for (const char* form : {"LC_ALL=C {0} {1}", "LC_ALL=de_DE.UTF-8 {0} - < {1}", "cat {1} | {0} /dev/stdin"}) {
+    const Outcome outcome = run_shell(fmt::format(fmt::runtime(form), check, shell_word(file)));
+    EXPECT_EQ(outcome.out, clean.out) << form;
+    EXPECT_TRUE(says(outcome.err, "at budgets[0]: the key 'owner' has no meaning"));
+  }
+}
+
+TEST_F(GateCommands, ABadBudgetFileIsRefusedWithItsNameAndThePlace) {
+  const std::string report = result("run.json", 100);
+  const std::string file = folder / "budget.json";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "budget.json: "},
+      {"{\"budgets\": [\n{\"name\": \"su", "budget.json: line 2, at budgets[0].name: the file ends too early"},
+      {"budgets:\n- name: sum", "budget.json: line 1: expected an object"},
+      {R"({"budgets": [{"name": 3}]})", "budget.json: line 1, at budgets[0].name: expected a string"},
+      {R"({"budget": []})", "budget.json: the key 'budget' has no meaning; did you mean 'budgets'?"},
+      {read_file(report), "budget.json: there is no budget"}};
+  for (const auto& [content, message] : cases) {
+    write_file(file, content);
+    const Outcome outcome = run_gpuwork({"check", report, "--budget", file});
+    EXPECT_EQ(outcome.status, 2) << content;
+    EXPECT_TRUE(says(outcome.err, message));
+  }
+  EXPECT_TRUE(says(run_gpuwork({"check", "-", "--budget", "-"}).err, "only one file can come from standard input"));
+}
+
+TEST_F(GateCommands, HistoryOfOneReportCannotJudge) {
+  result("nightly/1.json", 100);
+  const Outcome outcome = run_gpuwork({"history", folder / "nightly"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_TRUE(says(outcome.out, "Cannot judge: a history needs two reports or more."));
 }
 
 TEST_F(GateCommands, HistoryNamesTheCommitOfAStep) {

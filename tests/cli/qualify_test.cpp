@@ -15,6 +15,10 @@ TEST(CheckReference, FindsAShippedModelInAnyCaseAndListsThemForAnUnknownOne) {
   EXPECT_NE(unknown.err.find("H100"), std::string::npos) << unknown.err;
 }
 
+TEST(CheckReference, RefusesAFilterThatItWouldIgnore) {
+  EXPECT_EQ(run_gpuwork({"check", h100_report(), "--reference", "H100", "--device", "7"}).status, 2);
+}
+
 TEST(FleetCommand, PassesEqualGpusAndNamesAFileThatItCannotRead) {
   EXPECT_EQ(run_gpuwork({"fleet", h100_report(), h100_report()}).status, 0);
   EXPECT_EQ(run_gpuwork({"fleet", h100_report()}).status, 3);

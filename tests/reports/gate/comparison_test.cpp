@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "reports/gate/digest.hpp"
 #include "reports/model/normalize.hpp"
+#include "reports/views/verdict_words.hpp"
 #include "tests/reports/gate/made_runs.hpp"
 
 namespace gpuwork::test {
@@ -74,6 +76,12 @@ TEST(Verdict, AFasterKernelRaisesTheShareOfTransferAndPasses) {
   EXPECT_EQ(comparison.transfer_shares.at(0).changed, 0.9375);
 }
 
+TEST(Verdict, WithoutATransferCostTheShareIsThatOfTheDma) {
+  gpuwork::Run changed = made_run({{}});
+  for (BenchmarkSample& sample : changed.benchmarks[0].samples) sample.metrics.erase(kTransferCost);
+  EXPECT_EQ(compare_runs(made_run({{}}), changed).transfer_shares.at(0).changed, 0.75);
+}
+
 TEST(Cause, WhatTheControlsShareIsTheMachines) {
   const MadeRow loaded{.upload_ns = 420'000, .machine = 1.35};
   const Comparison comparison = compare_rows({}, loaded);
@@ -144,6 +152,7 @@ TEST(Cause, AnotherTracerMakesASmallChangeUnclear) {
   const Comparison comparison = compare_runs(made_run({{}}), changed);
   EXPECT_EQ(comparison.count(Verdict::unclear), 4);
   EXPECT_EQ(comparison.differences.at(0).what, "tracing of add");
+  EXPECT_FALSE(row_of(comparison, kKernel).runs_needed) << "more runs would not settle it";
 }
 
 TEST(ExactChanges, StandBesideTheTimeTheyExplain) {
@@ -185,7 +194,8 @@ TEST(Pairing, AnIgnoredParameterPairsTheNearestValues) {
   EXPECT_EQ(first_change(row), "cycles 1000000 -> 1020000");
   EXPECT_EQ(comparison.count(Verdict::slower), 1);
   EXPECT_TRUE(comparison.obstacles.empty());
-  EXPECT_THROW(compare_runs(base, changed, {.ignored_params = {"cycle"}}), InputError);
+  EXPECT_EQ(refusal_of([&] { compare_runs(base, changed, {.ignored_params = {"cycle"}}); }),
+            "--ignore-param: no row has a parameter 'cycle'; did you mean 'cycles'?");
 }
 
 TEST(Thresholds, TheMostSpecificRuleWins) {
@@ -196,8 +206,35 @@ TEST(Thresholds, TheMostSpecificRuleWins) {
   EXPECT_EQ(threshold_for(rules, "add", kWall), 0.1);
   EXPECT_EQ(threshold_for(rules, "add", kKernel), 0.025);
   for (const char* bad : {"", "-1", "nan", "2x", "wall_ns="}) EXPECT_THROW(parse_threshold(bad), InputError) << bad;
-  EXPECT_THROW(compare_rows({}, {}, {.thresholds = {parse_threshold("kernel=3")}}), InputError);
   EXPECT_EQ(compare_rows({}, {.kernel_ns = 102'000}, {.thresholds = {parse_threshold("3")}}).exit_code(), kExitOk);
+}
+
+TEST(Thresholds, OneThatAppliesToNothingIsNamedWithTheNearestThatWould) {
+  const MadeRow row{.workload = "saxpy", .params = {{"n", 8}}};
+  const auto compare_with = [&](const char* text) {
+    return compare_rows(row, row, {.thresholds = {parse_threshold(text)}});
+  };
+  for (const auto& [text, nearest] : std::vector<std::array<const char*, 2>>{{"kernel=5", "kernel_ns"},
+                                                                             {"saxpy/*@wall=5", "saxpy/*@wall_ns"},
+                                                                             {"saxpy=5", "saxpy/*"},
+                                                                             {"saxyp/*@wall_ns=5", "saxpy/*"}}) {
+    const std::string message = refusal_of([&, rule = text] { compare_with(rule); });
+    EXPECT_TRUE(message.ends_with(std::string("; did you mean '") + nearest + "'?")) << message;
+  }
+  EXPECT_EQ(refusal_of([&] { compare_with("gemm=5"); }), "--threshold: 'gemm' is no metric and matches no row's name");
+  EXPECT_EQ(compare_with("memset_ns=5").notes.at(0), "--threshold has no effect on memset_ns, which no row has.");
+  EXPECT_TRUE(compare_with("saxpy/*@wall_ns=5").notes.empty());
+}
+
+TEST(Gate, NotesAnAcceptedPatternThatMatchesNothingAndTheWarningsOfTheRuns) {
+  gpuwork::Run base = made_run({{}});
+  gpuwork::Run changed = made_run({{.kernel_ns = 110'000}});
+  base.warnings = {"One.", "Two."};
+  changed.warnings = {"Two.", "Three."};
+  const Comparison comparison = compare_runs(base, changed, {.accepted = {"adf"}});
+  EXPECT_EQ(comparison.exit_code(), kExitFailed);
+  EXPECT_EQ(comparison.notes, (std::vector<std::string>{"--accept 'adf' matches no row; did you mean 'add'?",
+                                                        "Base: One.", "Both sides: Two.", "New: Three."}));
 }
 
 TEST(Gate, AnAcceptedSlowdownOrRemovalPasses) {
@@ -242,6 +279,49 @@ TEST(Gate, PhasesHaveVerdictsOfTheirOwn) {
   };
   EXPECT_EQ(row_of(compare_runs(with_fill(1e6), with_fill(3e6)), kWall, "add/phase:fill").verdict, Verdict::slower);
   EXPECT_EQ(row_of(compare_runs(with_fill(1e6), with_fill(1.15e6)), kWall, "add/phase:fill").verdict, Verdict::unclear);
+}
+
+TEST(Headline, CountsWhatCameWentOrFailedOnceAndTheMachineApart) {
+  gpuwork::Run more = made_run({{}, {.workload = "more"}});
+  for (BenchmarkSample& sample : more.benchmarks[1].samples) {
+    sample.phases = {{"fill", false, {{kWall, make_series({1e6})}}}};
+  }
+  const gpuwork::Run base = made_run({{}});
+  EXPECT_EQ(headline(compare_runs(base, base)), "Passed: no change found; 4 same.");
+  EXPECT_EQ(compare_runs(base, more).count(Verdict::added), 5);
+  EXPECT_EQ(headline(compare_runs(base, more)), "Passed: 4 same; 1 benchmark added.");
+  EXPECT_EQ(headline(compare_runs(more, base)), "Cannot judge: 4 same; 1 benchmark removed.");
+  gpuwork::Run unfilled = more;
+  for (BenchmarkSample& sample : unfilled.benchmarks[1].samples) {
+    sample.phases.clear();
+    sample.metrics.erase(kUpload);
+  }
+  EXPECT_EQ(headline(compare_runs(unfilled, more)), "Passed: 7 same; 1 phase added, 1 row added.");
+  more.benchmarks[1].verified = false;
+  EXPECT_EQ(headline(compare_runs(base, more)), "Failed: 1 benchmark failed; 4 same.");
+  EXPECT_EQ(headline(compare_rows({}, {.upload_ns = 420'000, .machine = 1.35})), "Passed: 3 slower (machine), 1 same.");
+}
+
+TEST(Digest, ListsWhatMovedOrMayHaveAndCountsTheRest) {
+  std::vector<MadeRow> rows(20);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].workload += std::to_string(i);
+  gpuwork::Run base = made_run(rows);
+  base.benchmarks[1].samples[0].metrics[kKernel].median *= 1.03;
+  rows[3].kernel_ns *= 1.01;
+  rows[7].kernel_ns *= 1.02;
+  const Comparison comparison = compare_runs(base, made_run(rows));
+  const ComparisonRow& noisy = row_of(comparison, kKernel, "add1");
+  const ComparisonRow& hinted = row_of(comparison, kKernel, "add3");
+  const ComparisonRow& slower = row_of(comparison, kKernel, "add7");
+  ASSERT_TRUE(noisy.verdict == Verdict::unclear && hinted.verdict == Verdict::unclear);
+  const Digest digest = digest_of(comparison, 40);
+  EXPECT_EQ(digest.notable, (RowList{&hinted, &slower}));
+  ASSERT_EQ(digest.rest.size(), 4);
+  EXPECT_EQ(digest.rest[0].metric, kKernel);
+  EXPECT_EQ(digest.rest[0].counts, (std::array<std::int64_t, 6>{0, 0, 17, 1, 0, 0}));
+  EXPECT_EQ(digest.rest[0].worst_unclear, noisy.interval->back());
+  EXPECT_EQ(digest_of(comparison, 1).notable, RowList{&slower});
+  EXPECT_TRUE(digest_of(comparison, 80).rest.empty());
 }
 
 /// Each of three runs launches the kernels twice in a range "step", which lies in another of that name.

@@ -98,6 +98,7 @@ TEST(History, OrdersByCommitDateAndKeepsGpuModelsApart) {
   EXPECT_EQ(history.reports.at(0).file, "b");
   EXPECT_EQ(history.reports.at(0).date, "2026-03-01T10:00:00Z");
   EXPECT_EQ(history.series.size(), 8);
+  EXPECT_EQ(history.exit_code(), kExitCannotJudge) << "no series has two points";
 }
 
 BudgetCheck check_one(const std::string& budget, const gpuwork::Run& run = made_run({{}})) {
@@ -135,6 +136,38 @@ TEST(Budget, OneThatGuardsNothingIsAnError) {
         R"("name": "*", "metric": "kernel_ns", "min": 2, "max": 1)",
         R"("name": "*", "metric": "transfer_share", "max": 30)", R"("metric": "kernel_ns", "max": 1)"}) {
     EXPECT_THROW(check_one(budget), InputError) << budget;
+  }
+}
+
+TEST(Budget, ALimitMayBeAnyFractionOfItsUnit) {
+  const auto limit = [](const char* metric, const char* text) {
+    return check_one(fmt::format(R"("name": "add", "metric": "{}", "max": "{}")", metric, text)).rows.at(0).max;
+  };
+  EXPECT_EQ(limit("kernel_ns", "50_000"), 50'000);
+  EXPECT_EQ(limit("kernel_ns", " 50 "), 50);
+  EXPECT_EQ(limit("kernel_ns", "1.1 µs"), 1100);
+  EXPECT_EQ(limit("upload_bytes", "1.1GB"), 1'100'000'000);
+  EXPECT_EQ(limit("upload_bytes_per_second", "52.3 GiB/s"), 52.3 * 0x1p30);
+  EXPECT_EQ(limit("transfer_share", "7 %"), 0.07);
+  for (const char* bad : {"1,5ms", "1.2.0ms", "ms", "5 MB", "5%", "inf", ""}) {
+    EXPECT_THROW(limit("kernel_ns", bad), InputError) << bad;
+  }
+}
+
+TEST(Budget, AMistypedWordIsNamedWithTheNearestRightOne) {
+  const std::vector<std::array<const char*, 2>> cases{
+      {R"("name": "*", "metric": "kernel_ns", "min": 1, "mxa": 2)",
+       "the key 'mxa' has no meaning; did you mean 'max'?"},
+      {R"("name": "*", "metric": "kernel_ns", "Maximum": 2)", "the key 'Maximum' has no meaning; did you mean 'max'?"},
+      {R"("nmae": "*", "metric": "kernel_ns", "max": 2)", "the key 'nmae' has no meaning; did you mean 'name'?"},
+      {R"("name": "*", "metric": "kernel_ns", "limit": 2)", R"(or a "max"; the key 'limit' has no meaning)"},
+      {R"("name": "*", "metric": "kernel_ms", "max": 2)", "'kernel_ms' is no metric; did you mean 'kernel_ns'?"},
+      {R"("name": "*", "metric": "kernel_ns", "max": 2, "kind": "kernels")", "did you mean 'kernel'?"},
+      {R"("name": "ad", "metric": "kernel_ns", "max": 2)", "'ad' matches no row's name; did you mean 'ad*'?"}};
+  for (const auto& one : cases) {
+    const std::string message = refusal_of([&] { check_one(one[0]); });
+    EXPECT_TRUE(message.starts_with("budget.json: ") && message.ends_with(one[1])) << message;
+    EXPECT_NE(message.find("at budgets[0]"), std::string::npos) << message;
   }
 }
 

@@ -63,4 +63,14 @@ inline const ComparisonRow& row_of(const Comparison& comparison, std::string_vie
   throw std::out_of_range("no row for " + std::string(name) + " " + std::string(metric));
 }
 
+/// The message of the InputError that `action` throws; empty if it throws none.
+inline std::string refusal_of(auto&& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
 }  // namespace gpuwork::test

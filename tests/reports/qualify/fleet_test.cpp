@@ -9,10 +9,10 @@ namespace gpuwork::test {
 namespace {
 
 Fleet fleet_of(const std::vector<Run>& runs) {
-  std::vector<GpuProfile> gpus;
-  gpus.reserve(runs.size());
-  for (const Run& run : runs) gpus.push_back(profile_gpus(run, std::to_string(gpus.size())).at(0));
-  return survey_fleet(gpus);
+  std::vector<FleetReport> reports;
+  reports.reserve(runs.size());
+  for (const Run& run : runs) reports.push_back({std::to_string(reports.size()), run.complete(), profile_gpus(run)});
+  return survey_fleet(reports);
 }
 
 TEST(Fleet, OfTwoGpusTheSlowerIsOdd) {
@@ -30,6 +30,13 @@ TEST(Fleet, ModelsAreNeverHeldAgainstEachOther) {
   other.devices[0].name = "NVIDIA H100 PCIe";
   EXPECT_EQ(fleet_of({limits_run(), other}).exit_code(), kExitCannotJudge);
   EXPECT_EQ(fleet_of({limits_run(), other, other, limits_run()}).exit_code(), kExitOk);
+}
+
+TEST(Fleet, AnIncompleteReportOrOneWithoutAGpuCannotBeJudged) {
+  gpuwork::Run lossy = limits_run();
+  lossy.loss["dropped_records"] = 1;
+  EXPECT_EQ(fleet_of({limits_run(), lossy, gpuwork::Run{}}).obstacles,
+            (std::vector<std::string>{"1: the run is incomplete", "2: the run used no GPU that it describes"}));
 }
 
 TEST(Fleet, ASettingThatAllShareIsANoteAndAMissingLinkIsOdd) {

@@ -4,6 +4,7 @@
 
 #include "reports/model/counter_names.hpp"
 #include "reports/qualify/hardware_comparison.hpp"
+#include "reports/views/qualification_tables.hpp"
 #include "reports/views/summary_text.hpp"
 #include "tests/reports/qualify/built_runs.hpp"
 
@@ -57,6 +58,16 @@ TEST(Limits, ANarrowedLinkFallsShortOfTheFullOne) {
 
 TEST(Limits, ALinkFasterThanPcieIsNotHeldAgainstIt) {
   EXPECT_FALSE(qualified(limits_run(3100, 400)).limits[2].theoretical);
+}
+
+TEST(Limits, ARowShowsItsShareOfArithmeticAndNoneAboveTheMemorysLimit) {
+  gpuwork::Run run = limits_run();
+  add_kernel_row(run, "limit_l2", {}, kAddBytes / 7900).bytes = kAddBytes;
+  const Summary summary = summarize(run);
+  std::vector<std::string> shares;
+  shares.reserve(summary.benchmarks.size());
+  for (const BenchmarkSummary& row : summary.benchmarks) shares.push_back(share_of_limit_cell(summary, row).text);
+  EXPECT_EQ(shares, (std::vector<std::string>{"92%", "97%", "79%", "cache"}));
 }
 
 TEST(Limits, EachPairAndShardIsReadFromItsPhase) {

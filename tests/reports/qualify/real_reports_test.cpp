@@ -58,14 +58,14 @@ TEST(RealReports, OfAThousandNodesExactlyTheThreeWithHalfALinkAreOdd) {
   std::mt19937 random(1);
   std::uniform_real_distribution drift(1.0, 1.4);
   DerivedNodes nodes;
-  std::vector<GpuProfile> gpus;
+  std::vector<FleetReport> reports;
   for (int node = 0; node < 1000; ++node) {
     const std::string file = std::to_string(node);
     const double link = drift(random) * (std::ranges::count(narrow, file) > 0 ? 2 : 1);
-    gpus.push_back(profile_gpus(nodes.next(link), file).at(0));
+    reports.push_back({file, true, profile_gpus(nodes.next(link))});
   }
   std::vector<std::string> odd;
-  for (const OddGpu& gpu : survey_fleet(gpus).odd) odd.push_back(gpu.file);
+  for (const OddGpu& gpu : survey_fleet(reports).odd) odd.push_back(gpu.file);
   EXPECT_EQ(odd, narrow);
 }
 

@@ -1,25 +1,23 @@
-// Reads the reports of a fleet.
+#include "reports/io/load_fleet.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
 
 #include "reports/io/load.hpp"
-#include "reports/qualify/fleet.hpp"
 
 namespace gpuwork {
 namespace {
 
 struct FleetFile {
   std::filesystem::path path;
-  std::vector<GpuProfile> gpus;
-  bool complete = true;
+  FleetReport report;
   std::exception_ptr error;
 
   void read() {
     try {
       const Run run = load_run(path);
-      gpus = profile_gpus(run, path.string());
-      complete = run.complete();
+      report = {path.string(), run.complete(), profile_gpus(run)};
     } catch (...) {
       error = std::current_exception();
     }
@@ -39,7 +37,7 @@ void read_on_all_cores(std::vector<FleetFile>& files) {
 
 }  // namespace
 
-Fleet survey_fleet_files(const std::vector<std::filesystem::path>& paths) {
+std::vector<FleetReport> load_fleet(const std::vector<std::filesystem::path>& paths) {
   std::vector<FleetFile> files;
   for (const std::filesystem::path& path : paths) {
     std::error_code ignored;
@@ -49,17 +47,13 @@ Fleet survey_fleet_files(const std::vector<std::filesystem::path>& paths) {
   }
   read_on_all_cores(files);
 
-  std::vector<GpuProfile> gpus;
-  std::vector<std::string> obstacles;
+  std::vector<FleetReport> reports;
+  reports.reserve(files.size());
   for (FleetFile& file : files) {
     if (file.error) std::rethrow_exception(file.error);
-    if (file.gpus.empty()) obstacles.push_back(file.path.string() + ": the run used no GPU that it describes");
-    if (!file.complete) obstacles.push_back(file.path.string() + ": the run is incomplete");
-    std::ranges::move(file.gpus, std::back_inserter(gpus));
+    reports.push_back(std::move(file.report));
   }
-  Fleet fleet = survey_fleet(gpus);
-  std::ranges::move(obstacles, std::back_inserter(fleet.obstacles));
-  return fleet;
+  return reports;
 }
 
 }  // namespace gpuwork

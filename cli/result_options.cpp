@@ -1,0 +1,62 @@
+#include "cli/result_options.hpp"
+
+#include <algorithm>
+
+#include "reports/base/error.hpp"
+#include "reports/io/load.hpp"
+#include "reports/io/output_file.hpp"
+
+namespace gpuwork::cli {
+namespace {
+
+/// Whether the file `output` is `input`, or one of the results in that folder.
+bool is_read_from(const std::string& input, const std::filesystem::path& output) {
+  std::error_code missing;
+  const auto is_output = [&](const std::filesystem::path& file) { return equivalent(output, file, missing); };
+  try {
+    return is_output(input) || (exists(output, missing) && std::ranges::any_of(run_files_in(input), is_output));
+  } catch (const InputError&) {
+    return false;  // It is no folder of results.
+  }
+}
+
+}  // namespace
+
+void check_output(const std::string& output, const std::vector<std::string>& inputs) {
+  if (output == "-") return;
+  if (std::ranges::any_of(inputs, [&](const std::string& input) { return is_read_from(input, output); })) {
+    throw InputError(output + " is also an input, which would be lost; choose another name for -o");
+  }
+  check_writable(output);
+}
+
+void ResultOptions::add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats) {
+  std::vector<std::string> formats = format_names();
+  formats.insert(formats.end(), more_formats.begin(), more_formats.end());
+  options.push_back({"--format", &format_, "Form of the result", "FORMAT", formats});
+  options.push_back({"-o,--output", &output_, "Where to write the result", "FILE"});
+}
+
+void ResultOptions::check(const std::vector<std::string>& inputs) const {
+  if (std::ranges::count(inputs, "-") > 1) throw InputError("only one file can come from standard input");
+  check_output(output_, inputs);
+}
+
+Style ResultOptions::style() const {
+  const Format format = format_named(format_);
+  return output_ == "-" ? style_for(stdout, format) : Style{.format = format};
+}
+
+void ResultOptions::write(const std::string& result) const {
+  write_output(output_, [&](const ByteSink& sink) { sink(result); });
+}
+
+void ResultOptions::explain_exit(const std::vector<std::string>& failures, const std::vector<std::string>& obstacles,
+                                 const std::vector<std::string>& notes) const {
+  if (output_ == "-" && (format_ == "text" || format_ == "markdown")) return;
+  for (const std::string& failure : failures) print_warning(failure);
+  for (const std::string& obstacle : obstacles) print_warning("cannot judge: " + obstacle);
+  for (const std::string& note : notes) print_warning(note);
+}
+
+}  // namespace gpuwork::cli

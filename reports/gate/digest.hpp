@@ -1,0 +1,37 @@
+// What stands out among the rows of a comparison, and what the rest add up to.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/gate/comparison.hpp"
+
+namespace gpuwork {
+
+/// Into Comparison::rows, in their order.
+using RowList = std::vector<const ComparisonRow*>;
+
+/// The rows that are `added` or `removed`, but only the first of a whole subject, and none of its phases.
+RowList additions_and_removals(const Comparison& comparison);
+
+/// The rows of one metric, or all those of one kind of part.
+struct RowGroup {
+  SubjectKind kind = SubjectKind::benchmark;
+  std::string metric;                                         ///< Empty for phases, ranges and kernels.
+  std::array<std::int64_t, kNames<Verdict>.size()> counts{};  ///< By verdict.
+  std::optional<double> worst_unclear;  ///< The highest ratio that the interval of an unclear row admits.
+};
+
+struct Digest {
+  RowList notable;
+  std::vector<RowGroup> rest;
+};
+
+/// Up to `most_rows`, every row is notable. Beyond that, at most so many of the totals and of the rows that fail,
+/// moved, came or went, have an exact change, or are unclear with signs of a change.
+Digest digest_of(const Comparison& comparison, std::size_t most_rows);
+
+}  // namespace gpuwork
