@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reports/base/join.hpp"
+#include "reports/views/qualification_tables.hpp"
 #include "reports/views/text.hpp"
 #include "reports/views/workload_groups.hpp"
 
@@ -30,7 +31,7 @@ std::vector<Column> figure_columns() {
           {"Result", word, "result"}};
 }
 
-std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
+std::vector<Cell> figure_cells(const Summary& summary, const BenchmarkSummary& row) {
   const auto time = [&](const char* key) { return duration_cell(median_in(row.metrics, key)); };
   const Cell upload = time(metric::kUpload), download = time(metric::kDownload);
   Cell staged = time(metric::kTransferCost), wall = time(metric::kUntracedWall);
@@ -51,7 +52,7 @@ std::vector<Cell> figure_cells(const BenchmarkSummary& row) {
           percent_cell(leading_spread(row.metrics)),
           row.bandwidth ? number_cell(row.bandwidth->bytes_per_second / 1e9) : Cell{},
           flop_rate,
-          row.bandwidth ? percent_cell(row.bandwidth->share_of_limit) : Cell{},
+          share_of_limit_cell(summary, row),
           {is_mixed ? share_bar({{1 - transfer, "█"}, {transfer, "▒"}}, 8) : ""},
           percent_cell(row.transfer_share),
           result_cell(row)};
@@ -63,9 +64,9 @@ std::vector<Value> concatenated(std::vector<Value> first, const std::vector<Valu
   return first;
 }
 
-Table figures_of_group(const WorkloadGroup& group) {
+Table figures_of_group(const Summary& summary, const WorkloadGroup& group) {
   Table table{group.title, concatenated(group.columns, figure_columns())};
-  for (const auto& [row, labels] : group.rows) table.rows.push_back(concatenated(labels, figure_cells(*row)));
+  for (const auto& [row, labels] : group.rows) table.rows.push_back(concatenated(labels, figure_cells(summary, *row)));
   return table;
 }
 
@@ -108,9 +109,8 @@ std::string render_phases(WorkloadGroup group, const Style& style) {
 std::string render_legend(const Summary& summary, const Style& style) {
   const std::string legend = fmt::format(
       "{} Staged: upload and download with the host's staging. Wall: untraced. GB/s: of the kernels, or else the "
-      "copies. "
-      "Limit: as a share of the GPU's memory or PCIe bandwidth; a cache can exceed it. {}Phases: their GPU time, or "
-      "else the host's.",
+      "copies. Limit: share of the theoretical memory, PCIe or arithmetic rate; cache: faster than memory. "
+      "{}Phases: their GPU time, or else the host's.",
       describe_benchmark_times(summary), style.format == Format::text ? "Split: █ kernels, ▒ transfers. " : "");
   return render_paragraph(legend, style, Tone::faint) + (style.format == Format::text ? "\n" : "");
 }
@@ -158,7 +158,7 @@ std::string render_benchmark_notes(const Summary& summary, const Style& style) {
 }
 
 Table benchmark_table(const Run& /*run*/, const Summary& summary) {
-  return figures_of_group(group_by_name(summary.benchmarks));
+  return figures_of_group(summary, group_by_name(summary.benchmarks));
 }
 
 Table phase_table(const Run& /*run*/, const Summary& summary) {
@@ -184,7 +184,7 @@ std::string render_benchmarks(const Run& run, const Summary& summary, const Styl
     return render_table(benchmark_table(run, summary), style) + render_benchmark_notes(summary, style);
   std::string out;
   for (const WorkloadGroup& group : group_by_workload(summary.benchmarks)) {
-    out += render_table(figures_of_group(group), style) + render_phases(group, style);
+    out += render_table(figures_of_group(summary, group), style) + render_phases(group, style);
   }
   return out + render_legend(summary, style) + render_benchmark_notes(summary, style);
 }

@@ -48,6 +48,15 @@ function remarkCell(row) {
   return withTooltip(node, () => ({ title: text, facts: [] }));
 }
 
+/**
+ * What beats a path's limit took another way: a cache, or a link other than PCIe.
+ * @param {BenchmarkSummary} row
+ */
+function shareOfLimit({ bandwidth }) {
+  if (!bandwidth || (bandwidth.share_of_limit ?? 0) <= 1) return formatPercent(bandwidth?.share_of_limit);
+  return bandwidth.path === "memory" ? "cache" : null;
+}
+
 /** @param {RunView} view */
 export function benchmarkSection({ summary, data, places }) {
   const rows = summary.benchmarks.map((row, i) => ({ ...row, idle_ns: data.benchmarks[i].idle_ns }));
@@ -86,7 +95,7 @@ export function benchmarkSection({ summary, data, places }) {
         numberColumn("Wall", ({ metrics }) => (metrics.untraced_wall_ns ?? metrics.wall_ns)?.median, formatDuration),
         time("Time", "real_time_ns"),
         numberColumn("Bandwidth", (row) => row.bandwidth?.bytes_per_second, formatBandwidth),
-        numberColumn("Of limit", (row) => row.bandwidth?.share_of_limit, formatPercent),
+        { ...numberColumn("Of limit", (row) => row.bandwidth?.share_of_limit), cell: shareOfLimit },
         { ...wordColumn("Remarks", (row) => remarksOn(row).word), cell: remarkCell },
       ],
       20,
