@@ -7,7 +7,8 @@ must be on the PATH. --bare is an injection library that only counts CUPTI's rec
 that the program starts itself when NAME is its last argument.
 
 Starting PyTorch takes many times longer than what is measured. With --resident FUNCTION the command is a Python script
-that is started once for each contender, and a turn is --steps more steps of it (see programs/on_request.py).
+that stays alive, and a turn is --steps more steps of it (see programs/on_request.py). All rounds share one process for
+each contender, unless --turns N is given: then each round has new processes, and its time is the median of N turns.
 """
 
 import argparse
@@ -21,6 +22,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -40,10 +43,10 @@ class Contender:
     wall_seconds: list[float] = field(default_factory=list)
     channel: TextIO | None = None
 
-    def take_steps(self, count: int) -> None:
+    def take_steps(self, count: int) -> float:
         assert self.channel
         print(count, file=self.channel, flush=True)
-        self.times.append(float(self.channel.readline()) * 1e3)
+        return float(self.channel.readline()) * 1e3
 
     def run(self) -> None:
         start = time.perf_counter()
@@ -84,17 +87,38 @@ def contenders_of(options: argparse.Namespace, folder: Path) -> list[Contender]:
     return contenders + [Contender(name, [*command, name], slow) for name in options.inside]
 
 
-def start_residents(contenders: list[Contender], folder: Path) -> list[subprocess.Popen[bytes]]:
+@contextmanager
+def resident(contenders: list[Contender], folder: Path) -> Iterator[None]:
     listeners, processes = [], []
     for each in contenders:
         address = str(folder / f"{each.name}.socket")
+        Path(address).unlink(missing_ok=True)
         listeners.append(socket.create_server(address, family=socket.AF_UNIX))
         command = [address if word == SOCKET else word for word in each.command]
         processes.append(subprocess.Popen(command, env=os.environ | each.environment, stdout=subprocess.DEVNULL))
     for each, listener in zip(contenders, listeners, strict=True):
         listener.settimeout(90)
         each.channel = listener.accept()[0].makefile("rw")
-    return processes
+    yield
+    for each in contenders:
+        assert each.channel
+        each.channel.close()
+    for process in processes:
+        process.wait()
+
+
+def run_round(due: list[Contender], options: argparse.Namespace, folder: Path) -> None:
+    if not options.resident:
+        for each in random.sample(due, len(due)):
+            each.run()
+        return
+    times: dict[str, list[float]] = {each.name: [] for each in due}
+    with resident(due, folder) if options.turns else nullcontext():
+        for _ in range(options.turns or 1):
+            for each in random.sample(due, len(due)):
+                times[each.name].append(each.take_steps(options.steps))
+    for each in due:
+        each.times.append(statistics.median(times[each.name]))
 
 
 def print_table(contenders: list[Contender]) -> None:
@@ -118,28 +142,20 @@ def main() -> None:
     parser.add_argument("--nsys")
     parser.add_argument("--inside", action="append", default=[])
     parser.add_argument("--resident", metavar="FUNCTION")
+    parser.add_argument("--turns", type=int)
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--record-flag", action="append", default=[])
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         contenders = contenders_of(options, Path(name))
-        residents = start_residents(contenders, Path(name)) if options.resident else []
-        for turn in range(options.rounds):
-            due = [each for each in contenders if turn < each.rounds]
-            for each in random.sample(due, len(due)):
-                if residents:
-                    each.take_steps(options.steps)
-                else:
-                    each.run()
-            print(f"round {turn + 1}:", *(f"{each.name} {each.times[-1]:.4g}" for each in due), flush=True)
-        print_table(contenders)
-        sys.stdout.flush()
-        for each in contenders:
-            if each.channel:
-                each.channel.close()
-        for process in residents:
-            process.wait()
+        with resident(contenders, Path(name)) if options.resident and not options.turns else nullcontext():
+            for number in range(options.rounds):
+                due = [each for each in contenders if number < each.rounds]
+                run_round(due, options, Path(name))
+                print(f"round {number + 1}:", *(f"{each.name} {each.times[-1]:.4g}" for each in due), flush=True)
+            print_table(contenders)
+            sys.stdout.flush()
         print("gpuwork's report:", (Path(name) / "run.json").stat().st_size, "bytes")
 
 
