@@ -15,6 +15,7 @@
 #include "reports/pages/text_tables.hpp"
 #include "reports/pages/timeline_data.hpp"
 #include "reports/views/finding_text.hpp"
+#include "reports/views/qualification_tables.hpp"
 #include "reports/views/run_heading.hpp"
 
 namespace gpuwork {
@@ -99,6 +100,9 @@ void write_run_extras(JsonWriter& json, const Run& run, const Summary& summary) 
     for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
       json.object([&] {
         json.key("name").string(run.benchmarks[i].name);
+        const Cell share = share_of_limit_cell(summary, summary.benchmarks[i]);
+        write_json(json.key("share_of_limit"), share.value);
+        json.key("share_text").string(share.text);
         write_json(json.key("idle_ns"), iteration_idle_ns(summary.benchmarks[i]));
         write_json(json.key("distributions"), distributions_of(run.benchmarks[i]));
       });

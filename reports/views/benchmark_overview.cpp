@@ -46,6 +46,7 @@ std::vector<Cell> overview_cells(const BenchmarkSummary& row, const RunExplanati
           duration_cell(time(metric::kUntracedWall) ? time(metric::kUntracedWall) : time(metric::kWall)),
           percent_cell(leading_spread(row.metrics)),
           row.bandwidth ? number_cell(row.bandwidth->bytes_per_second / 1e9) : Cell{},
+          row.flops_per_second && !row.bandwidth ? number_cell(*row.flops_per_second / 1e9) : Cell{},
           limit};
 }
 
@@ -72,7 +73,9 @@ std::string render_benchmark_overview(const Run& run, const Summary& summary, co
   using enum ColumnKind;
   const bool suite = is_whole_suite(run);
   const char* last_title = summary.explanation.benchmarks.empty() ? "Result" : "Limited by";
-  Table table{.columns = {{"Benchmark", name}, {"Kernels"}, {"Copies"}, {"Wall"}, {"±"}, {"GB/s"}, {last_title, word}}};
+  Table table{
+      .columns = {
+          {"Benchmark", name}, {"Kernels"}, {"Copies"}, {"Wall"}, {"±"}, {"GB/s"}, {"GFLOP/s"}, {last_title, word}}};
   for (const BenchmarkSummary& row : summary.benchmarks) {
     if (!suite || !is_detail_of_suite(row, summary)) table.rows.push_back(overview_cells(row, summary.explanation));
   }

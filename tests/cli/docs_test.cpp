@@ -6,8 +6,11 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
 #include <set>
+#include <thread>
 
 #include "reports/base/join.hpp"
 #include "reports/io/load.hpp"
@@ -88,11 +91,37 @@ void furnish(const fs::path& folder) {
 
 class Docs : public testing::Test {
  protected:
-  Docs() { furnish(furnished_.path()); }
+  Docs() {
+    furnish(furnished_.path());
+    for (const std::string& command : commands) helps[command] = run_gpuwork({command, "--help"}).out;
+    helps["--help"] = run_gpuwork({"--help"}).out;
+  }
 
-  void check(const DocExample& example) {
-    if (!seen_.insert(example.text + example.output).second) return;
-    SCOPED_TRACE(example.text);
+  void add(const std::string& place, const std::vector<DocExample>& examples) {
+    for (const DocExample& example : examples) {
+      if (seen_.insert(example.text + example.output).second) examples_.emplace_back(place, example);
+    }
+  }
+
+  /// On all cores, because under a sanitizer just starting the program takes long.
+  void check_all() {
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::future<void>> workers(std::max(std::thread::hardware_concurrency(), 1U));
+    for (std::future<void>& worker : workers) {
+      worker = std::async(std::launch::async, [&] {
+        for (std::size_t i = 0; (i = next++) < examples_.size();) check(examples_[i].first, examples_[i].second);
+      });
+    }
+    for (std::future<void>& worker : workers) worker.get();
+  }
+
+  std::vector<std::string> commands = command_names();
+  std::map<std::string, std::string> helps;
+  std::atomic<int> ran = 0, needed_gpu = 0;
+
+ private:
+  void check(const std::string& place, const DocExample& example) {
+    SCOPED_TRACE(place + ": " + example.text);
     switch (example.kind) {
       case DocExample::Kind::command:
         return check_command(example.text, example.output);
@@ -108,15 +137,6 @@ class Docs : public testing::Test {
     }
   }
 
-  const std::string& help_of(const std::string& command) {
-    const auto [found, is_new] = helps_.try_emplace(command);
-    if (is_new) found->second = run_gpuwork({command, "--help"}).out;
-    return found->second;
-  }
-
-  int ran = 0, needed_gpu = 0;
-
- private:
   void check_command(const std::string& command, const std::string& shown) {
     const TempDir folder;
     fs::copy(furnished_.path(), folder.path(), fs::copy_options::recursive | fs::copy_options::create_hard_links);
@@ -144,8 +164,9 @@ class Docs : public testing::Test {
   }
 
   void check_mention(const std::vector<std::string>& words) {
-    const std::string& help = help_of(words.at(1));
-    EXPECT_NE(help, "") << "no such command";
+    if (words.at(1) == "--version") return check_command("gpuwork --version", "");
+    ASSERT_TRUE(helps.contains(words[1])) << "no such command";
+    const std::string& help = helps.at(words[1]);
     for (std::size_t i = 2; i < words.size() && words[i] != "--"; ++i) {
       if (!words[i].starts_with('-') || words[i] == "-") continue;
       const std::string flag = words[i].substr(0, words[i].find('='));
@@ -166,33 +187,24 @@ class Docs : public testing::Test {
 
   TempDir furnished_;
   std::set<std::string> seen_;
-  std::map<std::string, std::string> helps_;
+  std::vector<std::pair<std::string, DocExample>> examples_;
 };
 
 TEST_F(Docs, TheExamplesOfEachPageAndEachHelpWork) {
-  const std::vector<std::string> commands = command_names();
-  std::vector<fs::path> pages = {source_file("README.md")};
+  add("README.md", examples_in_markdown(read_file(source_file("README.md")), commands));
   for (const auto& entry : fs::recursive_directory_iterator(source_file("docs"))) {
-    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+    if (entry.path().extension() == ".md") add(entry.path(), examples_in_markdown(read_file(entry.path()), commands));
   }
-  for (const fs::path& page : pages) {
-    SCOPED_TRACE(page);
-    for (const DocExample& example : examples_in_markdown(read_file(page), commands)) check(example);
-  }
-
-  std::vector<std::string> helps = commands;
-  helps.emplace_back("--help");
-  for (const std::string& command : helps) {
-    SCOPED_TRACE("the help of " + command);
-    const std::string& help = help_of(command);
+  for (const auto& [command, help] : helps) {
     const std::string examples = help.substr(std::min(help.find("\nExamples:\n"), help.size()));
     EXPECT_NE(examples.find(command == "--help" ? "gpuwork " : "gpuwork " + command), std::string::npos)
-        << "no example";
-    for (const DocExample& example : examples_in_shell(examples)) check(example);
+        << command << " has no example";
+    add("the help of " + command, examples_in_shell(examples));
   }
-  fmt::print("{} commands ran, and {} stopped for want of a GPU\n", ran, needed_gpu);
-  EXPECT_GE(ran, 20);
-  EXPECT_GE(needed_gpu, 10);
+  check_all();
+  fmt::print("{} commands ran, and {} stopped for want of a GPU\n", ran.load(), needed_gpu.load());
+  EXPECT_GE(ran.load(), 20);
+  EXPECT_GE(needed_gpu.load(), 10);
 }
 
 TEST(DocExamples, AreFoundInBlocksAndSentences) {

@@ -25,6 +25,8 @@ interface Distribution {
 
 interface BenchmarkData {
   name: string;
+  share_of_limit: number | null;
+  share_text: string;
   idle_ns: number | null;
   distributions: Record<string, Distribution[]>;
 }

@@ -33,7 +33,7 @@ interface BenchmarkSummary {
   verified: boolean | null;
   error: string | null;
   metrics: Record<string, { median: number } | undefined>;
-  bandwidth: { path: string; bytes_per_second: number; share_of_limit: number | null } | null;
+  bandwidth: { bytes_per_second: number } | null;
   warnings: string[];
 }
 

@@ -1,6 +1,6 @@
 // The tables of a run: benchmarks, GPUs, kernels and ranges.
 import { element, legend, note, section } from "page/base/dom.js";
-import { formatBandwidth, formatBytes, formatDuration, formatPercent } from "page/base/format.js";
+import { formatBandwidth, formatBytes, formatDuration } from "page/base/format.js";
 import { nameColumn, numberColumn, table, wordColumn } from "page/base/table.js";
 import { withTooltip } from "page/base/tooltip.js";
 import { timeBar } from "page/charts/bar.js";
@@ -48,18 +48,9 @@ function remarkCell(row) {
   return withTooltip(node, () => ({ title: text, facts: [] }));
 }
 
-/**
- * What beats a path's limit took another way: a cache, or a link other than PCIe.
- * @param {BenchmarkSummary} row
- */
-function shareOfLimit({ bandwidth }) {
-  if (!bandwidth || (bandwidth.share_of_limit ?? 0) <= 1) return formatPercent(bandwidth?.share_of_limit);
-  return bandwidth.path === "memory" ? "cache" : null;
-}
-
 /** @param {RunView} view */
 export function benchmarkSection({ summary, data, places }) {
-  const rows = summary.benchmarks.map((row, i) => ({ ...row, idle_ns: data.benchmarks[i].idle_ns }));
+  const rows = summary.benchmarks.map((row, i) => ({ ...row, ...data.benchmarks[i] }));
   if (rows.length === 0) return null;
   /** @typedef {(typeof rows)[number]} Row */
   /** @type {(title: string, metric: string) => import("page/base/table.js").Column<Row>} */
@@ -95,7 +86,7 @@ export function benchmarkSection({ summary, data, places }) {
         numberColumn("Wall", ({ metrics }) => (metrics.untraced_wall_ns ?? metrics.wall_ns)?.median, formatDuration),
         time("Time", "real_time_ns"),
         numberColumn("Bandwidth", (row) => row.bandwidth?.bytes_per_second, formatBandwidth),
-        { ...numberColumn("Of limit", (row) => row.bandwidth?.share_of_limit), cell: shareOfLimit },
+        { ...numberColumn("Of limit", (row) => row.share_of_limit), cell: (row) => row.share_text },
         { ...wordColumn("Remarks", (row) => remarksOn(row).word), cell: remarkCell },
       ],
       20,
