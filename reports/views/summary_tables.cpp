@@ -22,7 +22,8 @@ struct SummaryTable {
   bool of_timeline = true;  ///< It totals the timeline, and is part of a recording's summary.
 };
 
-constexpr const char* kNeedsSteps = "a recording with steps, from a range that --step names or from launches that repeat";
+constexpr const char* kNeedsSteps =
+    "a recording with steps, from a range that --step names or from launches that repeat";
 
 constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"benchmarks", benchmark_table, "benchmarks", false},
