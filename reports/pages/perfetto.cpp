@@ -1,6 +1,6 @@
 #include "reports/pages/perfetto.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
