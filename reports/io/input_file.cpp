@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <vector>
@@ -18,13 +21,24 @@ namespace {
 
 using OpenStream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-/// False, with errno set, if `to` could not take it all.
-bool copy_all(const JsonReader::Source& read, std::FILE* to) {
+/// A file with all that `read` gives, at its start. It has no name, so that a kill leaves nothing behind.
+OpenStream temporary_copy(const InputFile& input, const JsonReader::Source& read) {
+  const char* variable = std::getenv("TMPDIR");
+  const std::filesystem::path folder = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  const auto require = [&](bool succeeded) {
+    if (!succeeded) input.fail(fmt::format("cannot copy it to {} (TMPDIR): {}", folder.string(), std::strerror(errno)));
+  };
+  std::string path = folder / "gpuwork-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  require(descriptor >= 0 && unlink(path.c_str()) == 0);
+  OpenStream copy(fdopen(descriptor, "wb"), std::fclose);
+  require(copy != nullptr);
   std::vector<char> buffer(std::size_t{1} << 18);
   while (const std::size_t size = read(buffer.data(), buffer.size())) {
-    if (std::fwrite(buffer.data(), 1, size, to) != size) return false;
+    require(std::fwrite(buffer.data(), 1, size, copy.get()) == size);
   }
-  return std::fflush(to) == 0;
+  require(std::fflush(copy.get()) == 0 && lseek(descriptor, 0, SEEK_SET) == 0);
+  return copy;
 }
 
 }  // namespace
@@ -32,23 +46,23 @@ bool copy_all(const JsonReader::Source& read, std::FILE* to) {
 InputFile::InputFile(const std::filesystem::path& path) : name_(path == "-" ? "standard input" : path.string()) {
   OpenStream stream(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!stream) fail(std::strerror(errno));
-  if (path != "-" && std::filesystem::is_regular_file(path)) {
-    regular_path_ = path;
-  } else {
-    OpenStream copy(std::tmpfile(), std::fclose);
-    const auto read_pipe = [&](char* buffer, std::size_t size) { return std::fread(buffer, 1, size, stream.get()); };
-    if (!copy || !copy_all(read_pipe, copy.get())) fail(fmt::format("no temporary copy: {}", std::strerror(errno)));
-    if (std::ferror(stream.get()) != 0 || lseek(fileno(copy.get()), 0, SEEK_SET) != 0) fail(std::strerror(errno));
-    stream = std::move(copy);
+  if (path == "-" || !std::filesystem::is_regular_file(path)) {
+    const auto read_pipe = [&](char* buffer, std::size_t size) {
+      const std::size_t got = std::fread(buffer, 1, size, stream.get());
+      if (std::ferror(stream.get()) != 0) fail(std::strerror(errno));
+      return got;
+    };
+    stream = temporary_copy(*this, read_pipe);
   }
-  file_ = gzdopen(fcntl(fileno(stream.get()), F_DUPFD_CLOEXEC, 0), "rb");
+  descriptor_ = fcntl(fileno(stream.get()), F_DUPFD_CLOEXEC, 0);
+  file_ = gzdopen(descriptor_, "rb");
   if (file_ == nullptr) fail(std::strerror(errno));
   gzbuffer(file_, 1 << 16);
 }
 
 InputFile::~InputFile() {
   gzclose(file_);
-  if (!unpacked_copy_.empty()) unlink(unpacked_copy_.c_str());
+  if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
 }
 
 JsonReader InputFile::json() {
@@ -63,18 +77,21 @@ std::string InputFile::head(std::size_t size) {
   return bytes;
 }
 
-std::filesystem::path InputFile::plain_path() {
-  if (!regular_path_.empty() && gzdirect(file_) != 0) return regular_path_;
-  if (unpacked_copy_.empty()) {
-    std::string path = std::filesystem::temp_directory_path() / "gpuwork-XXXXXX";
-    const OpenStream copy(fdopen(mkostemp(path.data(), O_CLOEXEC), "wb"), std::fclose);
-    if (copy) unpacked_copy_ = path;
-    rewind();
-    if (!copy || !copy_all([this](char* buffer, std::size_t size) { return read(buffer, size); }, copy.get())) {
-      fail(fmt::format("cannot unpack it to {}: {}", path, std::strerror(errno)));
-    }
+std::span<char> InputFile::mapped() {
+  if (!mapped_.empty()) return mapped_;
+  rewind();
+  OpenStream unpacked(nullptr, std::fclose);
+  if (gzdirect(file_) == 0) {
+    unpacked = temporary_copy(*this, [this](char* buffer, std::size_t size) { return read(buffer, size); });
   }
-  return unpacked_copy_;
+  const int plain = unpacked ? fileno(unpacked.get()) : descriptor_;
+  struct stat status {};
+  if (fstat(plain, &status) != 0) fail(std::strerror(errno));
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return {};
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, plain, 0);
+  if (start == MAP_FAILED) fail(std::strerror(errno));
+  return mapped_ = {static_cast<char*>(start), size};
 }
 
 void InputFile::fail(std::string_view problem) const { throw InputError(fmt::format("{}: {}", name_, problem)); }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -31,8 +32,8 @@ class InputFile {
   /// Each of these three starts again at the first byte. The reader must not outlive the file.
   JsonReader json();
   std::string head(std::size_t size);
-  /// A regular file that holds the unpacked bytes for as long as this object lives.
-  std::filesystem::path plain_path();
+  /// All the unpacked bytes, mapped into memory for as long as this object lives. Changes do not reach the file.
+  std::span<char> mapped();
 
   [[noreturn]] void fail(std::string_view problem) const;
 
@@ -41,9 +42,9 @@ class InputFile {
   std::size_t read(char* buffer, std::size_t size);
 
   std::string name_;
-  std::filesystem::path regular_path_;  ///< Empty for a pipe.
-  std::filesystem::path unpacked_copy_;
+  int descriptor_ = -1;  ///< Of a regular file. `file_` owns it.
   gzFile_s* file_ = nullptr;
+  std::span<char> mapped_;
 };
 
 }  // namespace gpuwork

@@ -12,64 +12,24 @@
 #include "reports/journal/read.hpp"
 #include "reports/model/check.hpp"
 #include "reports/model/normalize.hpp"
-#include "reports/readers/formats.hpp"
-#include "reports/readers/nsys.hpp"
+#include "reports/readers/journal.hpp"
+#include "reports/readers/recognise.hpp"
 
 namespace gpuwork {
 namespace {
 
 namespace fs = std::filesystem;
 
-const FileFormat* format_by_keys(InputFile& input) {
-  std::set<std::string, std::less<>> seen;
-  const auto first_fit = [&](bool only_decisive) -> const FileFormat* {
-    for (const FileFormat& format : file_formats()) {
-      const bool fits = !format.keys.empty() &&
-                        std::ranges::all_of(format.keys, [&](std::string_view key) { return seen.contains(key); });
-      if (fits && (format.decisive || !only_decisive)) return &format;
-    }
-    return nullptr;
-  };
-  struct Decided : std::exception {};
-  JsonReader json = input.json();
-  try {
-    if (json.type() == JsonType::array) {
-      seen.emplace("[");
-    } else {
-      json.object([&](std::string_view key) {
-        seen.emplace(key);
-        if (first_fit(true) != nullptr) throw Decided();
-      });
-    }
-  } catch (const Decided&) {
-    return first_fit(true);
-  }
-  if (seen.contains("complete") && seen.contains("kernels")) {
-    input.fail("this is a summary from `gpuwork show`; give the report that it was made from");
-  }
-  return first_fit(false);
+bool is_folder(const fs::path& path) {
+  std::error_code left_to_the_reader;
+  return path != "-" && fs::is_directory(path, left_to_the_reader);
 }
 
-const FileFormat& recognise_format(InputFile& input) {
-  const std::string head = input.head(4096);
-  if (head.empty()) input.fail("the file is empty");
-  for (const FileFormat& format : file_formats()) {
-    if (!format.magic.empty() && head.starts_with(format.magic)) return format;
-  }
-  refuse_nsys_report(input, head);
-  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) input.fail("the text is UTF-16: save it as UTF-8");
-  const std::size_t first = head.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  if (first == std::string::npos || head[first] == '{' || head[first] == '[') {
-    if (const FileFormat* format = format_by_keys(input)) return *format;
-  }
-  std::string known;
-  for (const FileFormat& format : file_formats()) known += fmt::format("{}{}", known.empty() ? "" : ", ", format.name);
-  input.fail("not in a format that gpuwork reads: " + known);
-}
+bool is_folder_of_runs(const fs::path& path) { return is_folder(path) && journal_files(path).empty(); }
 
-Run read_one_file(const fs::path& path) {
-  if (path != "-" && is_journal(path)) {
-    Run run = read_journal(path);
+Run read_one_run(const fs::path& path) {
+  if (is_folder(path)) {
+    Run run = read_journal_folder(path);
     check_run(run, path.native());
     return run;
   }
@@ -81,55 +41,82 @@ Run read_one_file(const fs::path& path) {
   return run;
 }
 
-bool is_folder_of_runs(const fs::path& path) {
-  std::error_code ignored;
-  return path != "-" && fs::is_directory(path, ignored) && !is_journal(path);
+/// Only its name can tell an emptied result from an empty log, or a log that repeats a result from the result.
+bool holds_run(const fs::path& file) {
+  static const std::set<fs::path> kResults = {".json", ".sqlite"};
+  static const std::set<fs::path> kOthers = {".bak",     ".csv", ".err", ".html", ".log", ".md",  ".nsys-rep", ".out",
+                                             ".pftrace", ".png", ".py",  ".sh",   ".svg", ".tsv", ".txt"};
+  const fs::path extension = (file.extension() == ".gz" ? file.stem() : file).extension();
+  if (kResults.contains(extension)) return true;
+  std::error_code broken_link;
+  if (kOthers.contains(extension) || file.native().ends_with('~') || !fs::is_regular_file(file, broken_link))
+    return false;
+  InputFile input(file);
+  return looks_like_result(input);
 }
 
-void collect_runs(const fs::path& path, std::vector<Run>& runs) {
-  if (is_folder_of_runs(path)) {
-    for (const fs::path& file : run_files_in(path)) runs.push_back(read_one_file(file));
-  } else {
-    runs.push_back(read_one_file(path));
+/// Without hidden ones, in the natural order of their names.
+std::vector<fs::path> entries_of(const fs::path& folder, const auto& keep) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (const fs::path& path : fs::directory_iterator(folder, error)) {
+    if (!path.filename().native().starts_with('.') && keep(path)) paths.push_back(path);
   }
+  if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
+  std::ranges::sort(paths, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return paths;
+}
+
+bool is_run_file(const fs::path& path) { return !is_folder(path) && holds_run(path); }
+
+std::vector<fs::path> at_least_one(std::vector<fs::path> paths, const fs::path& folder) {
+  if (paths.empty()) throw InputError(fmt::format("{}: the folder holds no results", folder.string()));
+  return paths;
+}
+
+bool has_copies(const std::vector<Run>& runs) {
+  for (auto run = runs.begin(); run != runs.end(); ++run) {
+    if (std::find(runs.begin(), run, *run) != run) return true;
+  }
+  return false;
 }
 
 }  // namespace
 
-bool may_hold_run(const fs::path& file) {
-  // Content tells a file's format, but only its name can tell a damaged result from a log or a page that lies beside
-  // it.
-  static const std::set<fs::path> other_kinds = {".csv",     ".err", ".html", ".log", ".md",  ".nsys-rep", ".out",
-                                                 ".pftrace", ".png", ".py",   ".sh",  ".svg", ".tsv",      ".txt"};
-  return !file.filename().native().starts_with('.') && !other_kinds.contains(file.extension());
+std::vector<fs::path> run_files_in(const fs::path& folder) {
+  return at_least_one(entries_of(folder, is_run_file), folder);
 }
 
-std::vector<fs::path> run_files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (may_hold_run(entry.path()) && !entry.is_directory()) files.push_back(entry.path());
-  }
-  if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
-  if (files.empty()) throw InputError(fmt::format("{}: the folder holds no results", folder.string()));
-  std::ranges::sort(files, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  return files;
+std::vector<fs::path> run_files_and_folders_in(const fs::path& folder) {
+  const auto holds_results = [](const fs::path& path) {
+    if (!is_folder(path)) return holds_run(path);
+    return !is_folder_of_runs(path) || !entries_of(path, is_run_file).empty();
+  };
+  return at_least_one(entries_of(folder, holds_results), folder);
 }
 
 Run load_run(const fs::path& path) { return load_runs({path}); }
 
 Run load_runs(const std::vector<fs::path>& paths) {
-  std::vector<Run> runs;
-  for (const fs::path& path : paths) collect_runs(path, runs);
   // One rank's file, named alone, is a whole run. In a folder it stands for a job whose other ranks are missing.
-  if (paths.size() == 1 && !is_folder_of_runs(paths.front())) return std::move(runs.front());
-  bool repeated = false;
-  for (auto run = runs.begin(); run != runs.end() && !repeated; ++run)
-    repeated = std::find(runs.begin(), run, *run) != run;
-  Run whole = merge_runs(std::move(runs));
-  if (repeated)
-    whole.warnings.emplace_back("Some inputs are copies of one run, so the spread between runs is too small.");
-  return whole;
+  if (paths.size() == 1 && !is_folder_of_runs(paths.front())) return read_one_run(paths.front());
+  std::vector<Run> runs;
+  for (const fs::path& path : paths) {
+    for (const fs::path& file : is_folder_of_runs(path) ? run_files_in(path) : std::vector{path}) {
+      runs.push_back(read_one_run(file));
+    }
+  }
+  const bool repeated = has_copies(runs);
+  try {
+    Run whole = merge_runs(std::move(runs));
+    if (repeated) {
+      whole.warnings.emplace_back("Some inputs are copies of one run, so the spread between runs is too small.");
+    }
+    return whole;
+  } catch (const InputError& error) {
+    const std::string others = paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "";
+    throw InputError(fmt::format("{}{}: {}", paths.front().string(), others, error.what()));
+  }
 }
 
 }  // namespace gpuwork

@@ -15,11 +15,11 @@ Run load_run(const std::filesystem::path& path);
 /// As one run: the ranks of a job become one sample on one time axis, and repeated runs become several samples.
 Run load_runs(const std::vector<std::filesystem::path>& paths);
 
-/// False for a hidden file, a log, a note or a picture.
-bool may_hold_run(const std::filesystem::path& file);
-
-/// The files that `load_run` takes from a folder, in the natural order of their names. Throws InputError if there is
-/// none.
+/// The files that `load_run` takes from a folder, in the natural order of their names: not hidden files, logs, notes or
+/// pictures. Throws InputError if there is none.
 std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& folder);
+
+/// The same, together with the subfolders that are journals or hold such files.
+std::vector<std::filesystem::path> run_files_and_folders_in(const std::filesystem::path& folder);
 
 }  // namespace gpuwork

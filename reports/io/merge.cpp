@@ -23,14 +23,6 @@ struct JobFiles {
   std::set<std::int64_t> ranks;
 };
 
-std::set<std::int64_t> ranks_in(const Run& run) {
-  std::set<std::int64_t> ranks;
-  for (const Process& process : run.processes) {
-    if (process.rank) ranks.insert(*process.rank);
-  }
-  return ranks;
-}
-
 /// Runs come in the order of time, so a rank that turns up again opens the next repetition.
 std::vector<JobFiles> group_into_jobs(std::vector<Run> runs) {
   std::vector<JobFiles> jobs;
@@ -81,7 +73,7 @@ void count_missing_ranks(Run& run, const std::set<std::int64_t>& ranks) {
   // An earlier merge of fewer files may have counted ranks that are here now.
   run.loss.erase(kMissingRanks);
   std::erase_if(run.warnings, [](const std::string& warning) { return warning.starts_with(kMissingRanksWarning); });
-  const std::int64_t size = run.world_size.value_or(std::min(*ranks.rbegin(), kMaxTimeNs) + 1);
+  const std::int64_t size = run.world_size.value_or(*ranks.rbegin() + 1);
   const std::int64_t missing = size - std::ranges::count_if(ranks, [&](auto rank) { return rank >= 0 && rank < size; });
   if (missing <= 0) return;
   std::int64_t first = 0;
@@ -138,6 +130,14 @@ void note_differences(Run& whole, const Run& part) {
 }
 
 }  // namespace
+
+std::set<std::int64_t> ranks_in(const Run& run) {
+  std::set<std::int64_t> ranks;
+  for (const Process& process : run.processes) {
+    if (process.rank) ranks.insert(*process.rank);
+  }
+  return ranks;
+}
 
 Run merge_runs(std::vector<Run> runs) {
   for (const Run& run : runs) {

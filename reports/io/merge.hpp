@@ -1,11 +1,14 @@
 // Makes one run of several.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "reports/model/run.hpp"
 
 namespace gpuwork {
+
+std::set<std::int64_t> ranks_in(const Run& run);
 
 /// The ranks of a job become one sample on one time axis, and each rank that is missing counts as loss. Everything
 /// else is a repetition: its samples follow the earlier ones, and its benchmark rows join theirs by name.

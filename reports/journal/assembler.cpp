@@ -1,8 +1,6 @@
 #include "reports/journal/assembler.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <unordered_map>
 
 #include "reports/base/error.hpp"

@@ -12,6 +12,9 @@
 namespace gpuwork::journal {
 namespace {
 
+/// Sums and differences of values within this bound cannot overflow. It is the year 2116.
+constexpr std::int64_t kMaxMagnitude = std::int64_t{1} << 62;
+
 template <class Integer>
 Integer fixed_at(const char* bytes) {
   Integer value = 0;
@@ -33,9 +36,6 @@ class Decoder {
   void operator()(auto&... values) { (get(values), ...); }
 
  private:
-  /// Sums and differences of values within this bound cannot overflow. It is the year 2116.
-  static constexpr std::int64_t kMaxMagnitude = std::int64_t{1} << 62;
-
   template <std::size_t... tags>
   void dispatch(std::size_t tag, Sink& sink, std::index_sequence<tags...> /*all*/) {
     static constexpr std::array kReaders{&Decoder::read_record<tags>...};
@@ -118,7 +118,7 @@ std::optional<Time> read_file_header(std::istream& file) {
     throw InputError(fmt::format("journal version {} is newer than {}; use a newer gpuwork", version, kVersion));
   }
   const Time created{fixed_at<std::int64_t>(&header[kMagic.size() + sizeof version])};
-  if (created.unix_ns < 0) throw InputError("the header's time is out of range");
+  if (created.unix_ns < 0 || created.unix_ns >= kMaxMagnitude) throw InputError("the header's time is out of range");
   return created;
 }
 

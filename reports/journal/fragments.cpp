@@ -1,6 +1,11 @@
 #include "reports/journal/fragments.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "reports/base/error.hpp"
+#include "reports/model/check.hpp"
 
 namespace gpuwork::journal {
 namespace {
@@ -8,6 +13,12 @@ namespace {
 template <class Value>
 void take_if_stated(Value& target, const Value& stated) {
   if (!(stated == Value{})) target = stated;
+}
+
+/// For what is added to or looked up before the whole run can be checked.
+std::int64_t checked(const char* what, std::int64_t value, std::int64_t low, std::int64_t high = kMaxTimeNs) {
+  if (value < low || value > high) throw InputError(fmt::format("a document's {} of {} is out of range", what, value));
+  return value;
 }
 
 void add_series(Metrics& metrics, const Metrics& more) {
@@ -74,26 +85,32 @@ void add_fragment(Run& run, Run fragment, Index sample) {
   take_if_stated(run.labels, fragment.labels);
   take_if_stated(run.hosts, fragment.hosts);
   for (const auto& [key, value] : fragment.settings) run.settings[key] = value;
-  for (const auto& [cause, count] : fragment.loss) run.loss[cause] += count;
+  for (const auto& [cause, count] : fragment.loss) {
+    run.loss[cause] = checked("loss", run.loss[cause] + checked("loss", count, 0), 0);
+  }
   for (const std::string& warning : fragment.warnings) add_warning(run, warning);
   run.counters.insert(run.counters.end(), fragment.counters.begin(), fragment.counters.end());
 
-  const Ns shift = fragment.start_unix_ns.value_or(0) - run.start_unix_ns.value_or(0);
+  const Ns origin = checked("start_unix_ns", fragment.start_unix_ns.value_or(0), 0, kLargestSum);
+  const auto shift = [&](Ns& start_ns) {
+    start_ns = checked("start_ns", start_ns, -kMaxTimeNs) + (origin - run.start_unix_ns.value_or(0));
+  };
   if (run.samples.size() < fragment.samples.size()) run.samples.resize(fragment.samples.size());
   for (std::size_t i = 0; i < fragment.samples.size(); ++i) {
     if (!fragment.samples[i].wall_ns) continue;
     run.samples[i] = fragment.samples[i];
-    run.samples[i].start_ns += shift;
+    shift(run.samples[i].start_ns);
   }
 
   const auto move_device = [&](Index& device) {
-    if (device != kNone) device = add_device(run, fragment.devices.at(device));
+    if (device == kNone) return;
+    device = add_device(run, fragment.devices[checked("device", device, 0, std::ssize(fragment.devices) - 1)]);
   };
   for (Benchmark& row : fragment.benchmarks) {
     std::for_each(row.devices.begin(), row.devices.end(), move_device);
     for (BenchmarkSample& measured : row.samples) {
       measured.sample = sample;
-      measured.start_ns += shift;
+      shift(measured.start_ns);
       for (WorkTotal& total : measured.work) {
         move_device(total.work.source_device);
         move_device(total.work.destination_device);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <memory>
+#include <sstream>
 
 #include "reports/base/error.hpp"
 #include "reports/base/quantity.hpp"
@@ -18,14 +20,24 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Calls `read` with the file, past its header, and when it was made; not if it ends inside the header.
-void with_blocks(const fs::path& path, auto&& read) {
+void with_blocks(const JournalFile& file, auto&& read) {
   try {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw InputError(std::strerror(errno));
-    if (const auto created = journal::read_file_header(file)) read(file, *created);
+    std::unique_ptr<std::istream> bytes;
+    if (file.bytes) {
+      bytes = std::make_unique<std::istringstream>(*file.bytes);
+    } else {
+      bytes = std::make_unique<std::ifstream>(file.path, std::ios::binary);
+    }
+    if (!*bytes) throw InputError(std::strerror(errno));
+    if (const auto created = journal::read_file_header(*bytes)) read(*bytes, *created);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    throw InputError(fmt::format("{}: {}", file.path.string(), error.what()));
   }
+}
+
+/// Takes `suffix` off the end of a name, if it is there.
+fs::path without(std::string_view suffix, const fs::path& name) {
+  return name.extension() == suffix ? name.stem() : name;
 }
 
 void account_for_end(Run& run, const fs::path& file, const journal::FileState& state) {
@@ -37,7 +49,7 @@ void account_for_end(Run& run, const fs::path& file, const journal::FileState& s
     run.warnings.push_back(fmt::format("{} {}: what it did after {} may be missing.", who, what,
                                        format_duration(static_cast<double>(state.last_time_ns))));
   };
-  if (file.extension() == journal::kFailedSuffix) {
+  if (without(".gz", file).extension() == journal::kFailedSuffix) {
     lose(loss::kWriteFailures, "could not write its journal (a full disk or a limit on file size)");
   } else if (state.blocks == journal::BlocksEnd::damaged) {
     lose(loss::kDamagedBlocks, "has a damaged block in its journal");
@@ -71,28 +83,28 @@ void drop_empty_windows(std::vector<Window>& windows) {
 
 }  // namespace
 
-std::vector<fs::path> journal_files(const fs::path& path) {
-  if (!fs::is_directory(path)) return {path};
+std::vector<fs::path> journal_files(const fs::path& folder) {
   std::vector<fs::path> files;
-  for (const fs::path& file : fs::directory_iterator(path)) {
-    const fs::path name = file.extension() == journal::kFailedSuffix ? file.stem() : file.filename();
+  std::error_code error;
+  for (const fs::path& file : fs::directory_iterator(folder, error)) {
+    const fs::path name = without(journal::kFailedSuffix, without(".gz", file.filename()));
     if (name.extension() == journal::kFileSuffix && !name.string().starts_with('.')) files.push_back(file);
   }
+  if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
   std::sort(files.begin(), files.end());
   return files;
 }
 
-bool is_journal(const fs::path& path) {
-  if (fs::is_directory(path)) return !journal_files(path).empty();
-  std::string start(journal::kMagic.size(), '\0');
-  return fs::is_regular_file(path) && std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
-         start == journal::kMagic;
+Run read_journal(const fs::path& folder) {
+  std::vector<JournalFile> files;
+  for (const fs::path& path : journal_files(folder)) files.push_back({path});
+  return read_journal_files(files);
 }
 
-Run read_journal(const fs::path& path) {
-  std::vector<std::pair<std::int64_t, fs::path>> by_age;
-  for (const fs::path& file : journal_files(path)) {
-    by_age.emplace_back(INT64_MAX, file);
+Run read_journal_files(const std::vector<JournalFile>& files) {
+  std::vector<std::pair<std::int64_t, const JournalFile*>> by_age;
+  for (const JournalFile& file : files) {
+    by_age.emplace_back(INT64_MAX, &file);
     with_blocks(file, [&](std::istream&, journal::Time created) { by_age.back().first = created.unix_ns; });
   }
   std::sort(by_age.begin(), by_age.end());
@@ -100,13 +112,13 @@ Run read_journal(const fs::path& path) {
   journal::Assembler assembler({by_age.empty() || by_age.front().first == INT64_MAX ? 0 : by_age.front().first});
   // The supervisor's documents add to what the processes say.
   std::stable_partition(by_age.begin(), by_age.end(), [](const auto& entry) {
-    return !entry.second.filename().native().starts_with(journal::kSupervisorStem);
+    return !entry.second->path.filename().native().starts_with(journal::kSupervisorStem);
   });
   bool used_cuda = false;
   for (const auto& [created, file] : by_age) {
     journal::FileState state{.blocks = journal::BlocksEnd::cut};
-    with_blocks(file, [&](std::istream& blocks, journal::Time) { state = assembler.add_file(blocks); });
-    account_for_end(assembler.run(), file, state);
+    with_blocks(*file, [&](std::istream& blocks, journal::Time) { state = assembler.add_file(blocks); });
+    account_for_end(assembler.run(), file->path, state);
     used_cuda = used_cuda || state.used_cuda;
   }
   Run run = assembler.finish();
@@ -117,7 +129,7 @@ Run read_journal(const fs::path& path) {
 
 std::string row_running_at_end(const fs::path& file) {
   std::string row;
-  with_blocks(file, [&](std::istream& blocks, journal::Time created) {
+  with_blocks({file}, [&](std::istream& blocks, journal::Time created) {
     row = journal::Assembler(created).add_file(blocks).running_row;
   });
   return row;

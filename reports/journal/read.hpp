@@ -1,7 +1,8 @@
-// Reads a journal: a folder with a file for each process, or one such file.
+// Reads a journal: a folder with a file for each process.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,13 +10,18 @@
 
 namespace gpuwork {
 
-bool is_journal(const std::filesystem::path& path);
+struct JournalFile {
+  std::filesystem::path path;
+  std::optional<std::string> bytes;  ///< In place of the file's own, if that is packed or a pipe.
+};
 
 /// Each file is read up to its last whole block; `loss` and `warnings` say what may be missing, or why the run is
 /// empty. Throws InputError.
-Run read_journal(const std::filesystem::path& path);
+Run read_journal_files(const std::vector<JournalFile>& files);
+Run read_journal(const std::filesystem::path& folder);
 
-std::vector<std::filesystem::path> journal_files(const std::filesystem::path& path);
+/// Those that have been gzipped too. Throws InputError if the folder cannot be listed.
+std::vector<std::filesystem::path> journal_files(const std::filesystem::path& folder);
 
 /// The benchmark that a file's process was in when it ended, or nothing.
 std::string row_running_at_end(const std::filesystem::path& file);

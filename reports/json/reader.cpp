@@ -145,8 +145,9 @@ std::int64_t JsonReader::integer() {
   }
   const std::string_view word = bare_word();
   if (const auto exact = whole_word_as<std::int64_t>(word)) return *exact;
-  const auto value = whole_word_as<double>(word);
-  if (!value || *value != std::trunc(*value) || std::abs(*value) >= 0x1p63) {
+  // A long double holds every 64-bit integer exactly.
+  const auto value = whole_word_as<long double>(word);
+  if (!value || *value != std::trunc(*value) || std::abs(*value) >= 0x1p63L) {
     fail(fmt::format("'{:.40}' is not a whole 64-bit number", word));
   }
   return static_cast<std::int64_t>(*value);

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "reports/base/error.hpp"
+#include "reports/base/utf8.hpp"
+#include "reports/json/reader.hpp"
 #include "reports/model/references.hpp"
 
 namespace gpuwork {
@@ -29,20 +31,50 @@ class RunChecker {
     for (const Sample& sample : run.samples) {
       check_between("samples[].start_ns", sample.start_ns, -kMaxTimeNs, kMaxTimeNs);
       check_between("samples[].wall_ns", sample.wall_ns.value_or(0), 0, kMaxTimeNs);
+      for (const auto& [name, time] : sample.controls) check_time("samples[].controls." + name, time);
     }
-    for (const Host& host : run.hosts) check_between("hosts[].clock_error_ns", host.clock_error_ns.value_or(0));
     for (const auto& [cause, count] : run.loss) check_between("loss", count);
     check_between("start_unix_ns", run.start_unix_ns.value_or(0), 0, kLargestSum);
     check_between("world_size", run.world_size.value_or(0));
-    std::set<std::string_view> names;
-    for (const Benchmark& benchmark : run.benchmarks) {
-      if (!names.insert(benchmark.name).second) fail("benchmarks", "two are named '" + benchmark.name + "'");
-      for (const BenchmarkSample& sample : benchmark.samples) check_sample("benchmark " + benchmark.name, sample);
+    for (const std::string& name : run.timeline.names) check_name("timeline.names", name);
+    for (const KernelCounters& counters : run.counters) {
+      check_between("counters[].launches", counters.launches, 0, kLargestCount);
+      for (const auto& [name, value] : counters.values) check_figure("counters[].values." + name, value);
     }
+    check_machine(run);
+    check_benchmarks(run.benchmarks);
   }
 
  private:
-  static constexpr std::int64_t kLargestSum = std::int64_t{1} << 62;
+  static constexpr std::int64_t kLargestCount = std::numeric_limits<std::int32_t>::max();
+
+  void check_machine(const Run& run) const {
+    for (const Host& host : run.hosts) check_between("hosts[].clock_error_ns", host.clock_error_ns.value_or(0));
+    for (const Device& device : run.devices) {
+      for (const auto& [key, value] : device.attributes) {
+        // Analyses multiply these.
+        const std::int64_t most = key == attribute::kSmCount || key.ends_with("_per_sm") ? kLargestCount : kMaxTimeNs;
+        check_between("devices[].attributes." + key, value, -most, most);
+      }
+    }
+    for (const Process& process : run.processes) check_between("processes[].rank", process.rank.value_or(0), -1);
+    for (const Thread& thread : run.timeline.threads)
+      check_between("timeline.threads[].cpu_ns", thread.cpu_ns.value_or(0));
+  }
+
+  void check_benchmarks(const std::vector<Benchmark>& benchmarks) const {
+    std::set<std::string> names;
+    for (const Benchmark& benchmark : benchmarks) {
+      if (benchmark.name.empty()) fail("benchmarks", "one has no name");
+      // A report holds the name with its broken characters replaced.
+      if (!names.insert(valid_utf8(benchmark.name)).second)
+        fail("benchmarks", "two are named '" + benchmark.name + "'");
+      const std::string place = "benchmark " + benchmark.name;
+      check_figure(place + ", bytes", benchmark.bytes.value_or(0));
+      check_figure(place + ", flops", benchmark.flops.value_or(0));
+      for (const BenchmarkSample& sample : benchmark.samples) check_sample(place, sample);
+    }
+  }
 
   [[noreturn]] void fail(std::string_view place, std::string_view problem) const {
     throw InputError(fmt::format("{}: at {}: {}", file_, place, problem));
@@ -51,6 +83,18 @@ class RunChecker {
   void check_between(std::string_view place, std::int64_t value, std::int64_t low = 0,
                      std::int64_t high = kMaxTimeNs) const {
     if (value < low || value > high) fail(place, fmt::format("{} is not between {} and {}", value, low, high));
+  }
+
+  void check_time(std::string_view place, double ns) const {
+    if (!(ns >= 0 && ns <= static_cast<double>(kMaxTimeNs))) fail(place, fmt::format("{} is no time", ns));
+  }
+
+  void check_figure(std::string_view place, double value) const {
+    if (!std::isfinite(value)) fail(place, fmt::format("{} is not a finite number", value));
+  }
+
+  void check_name(std::string_view place, const std::string& name) const {
+    if (name.size() > kMaxJsonStringBytes) fail(place, fmt::format("a name of over {} MiB", kMaxJsonStringBytes >> 20));
   }
 
   template <class Table>
@@ -91,7 +135,7 @@ class RunChecker {
   }
 
   void check_work(std::string_view place, const Work& work) const {
-    constexpr std::int64_t kLargestCount = std::numeric_limits<std::int32_t>::max();
+    check_name(place, work.name);
     check_between(place, work.copies, 0, kLargestCount);
     if (!work.shape) return;
     const LaunchShape& shape = *work.shape;
@@ -107,25 +151,28 @@ class RunChecker {
   }
 
   void check_series(std::string_view place, const Series& series) const {
-    check_between(place, series.count);
-    const auto check_value = [&](double value) {
-      if (!(value >= 0 && value <= static_cast<double>(kMaxTimeNs))) fail(place, fmt::format("{} is no time", value));
-    };
-    check_value(series.median);
-    for (const auto& value : {series.min, series.p25, series.p75, series.max}) check_value(value.value_or(0));
-    for (const double value : series.values) check_value(value);
+    check_between(place, series.count, 0, kLargestCount);
+    check_time(place, series.median);
+    for (const auto& value : {series.min, series.p25, series.p75, series.max}) check_time(place, value.value_or(0));
+    for (const double value : series.values) check_time(place, value);
   }
 
   void check_sample(const std::string& place, const BenchmarkSample& sample) const {
     check_between(place, sample.start_ns, -kMaxTimeNs, kMaxTimeNs);
     for (const auto& [name, series] : sample.metrics) check_series(fmt::format("{}, {}", place, name), series);
+    for (const auto& [name, time] : sample.controls) check_time(fmt::format("{}, control {}", place, name), time);
+    for (const auto& [name, value] : sample.counters) check_figure(fmt::format("{}, {}", place, name), value);
     for (const Phase& phase : sample.phases) {
       for (const auto& [name, series] : phase.metrics) check_series(fmt::format("{}, {}", place, phase.name), series);
     }
+    std::int64_t operations = 0, bytes = 0;
     for (const WorkTotal& total : sample.work) {
       check_work(place, total.work);
-      check_between(place, total.count);
-      check_between(place, total.bytes, kNone);
+      check_between(place + ", work[].count", total.count, 0, kLargestCount);
+      check_between(place + ", work[].bytes", total.bytes, kNone);
+      operations += total.count * total.work.copies;
+      bytes += total.bytes;
+      if (operations > kMaxTimeNs || bytes > kMaxTimeNs) fail(place, "an iteration's work adds up to more than 2^53");
       check_series(place, total.time_ns);
     }
   }

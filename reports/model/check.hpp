@@ -10,6 +10,9 @@ namespace gpuwork {
 /// 104 days: what a double, and so jq and JavaScript, holds exactly.
 inline constexpr Ns kMaxTimeNs = Ns{1} << 53;
 
+/// What a column of amounts may add up to, and the latest time since 1970: the year 2116.
+inline constexpr std::int64_t kLargestSum = std::int64_t{1} << 62;
+
 /// Throws InputError with `file` and the place of the fault. The run need not be normalized.
 void check_run(const Run& run, std::string_view file);
 

@@ -11,14 +11,13 @@ namespace gpuwork {
 
 struct FileFormat {
   std::string_view name;
-  /// JSON: keys that the outermost object has, in any order. "[" stands for a document that is an array.
+  /// JSON: keys that the outermost object has, in any order.
   std::vector<std::string_view> keys;
   /// Its keys are no other format's, so the search may stop at them instead of passing over a large file.
   bool decisive = false;
   /// Other formats: the first bytes.
   std::string_view magic;
-  /// Takes `input.json()` or `input.plain_path()`. The caller checks the run, normalizes it, and adds a sample if it
-  /// has none.
+  /// The caller checks the run, normalizes it, and adds a sample if it has none.
   Run (*read)(InputFile& input) = nullptr;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
 #include <sstream>
@@ -41,6 +42,9 @@ void fields(Is<GoogleEntry> auto& entry, auto&& visit) {
   visit("cpu_time", entry.cpu_time);
 }
 
+/// jq writes `Infinity` as the largest double.
+bool is_google_figure(double value) { return std::abs(value) < std::numeric_limits<double>::max(); }
+
 GoogleEntry read_google_entry(JsonReader& json) {
   static const std::map<std::string_view, double> kUnits{{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
   static const std::set<std::string_view> kNotCounters{"family_index", "per_family_instance_index",
@@ -50,12 +54,13 @@ GoogleEntry read_google_entry(JsonReader& json) {
   GoogleEntry entry;
   json.object([&](std::string_view key) {
     entry.has_time_key |= key == "real_time" || key == "big_o" || key == "rms";
+    if (json.null()) return;
     if (key == "time_unit") {
       const auto unit = kUnits.find(json.string());
       if (unit == kUnits.end()) json.fail("the unit is not ns, us, ms or s");
       entry.ns_per_unit = unit->second;
     } else if (json.type() == JsonType::number && !kNotCounters.contains(key)) {
-      if (const double value = json.number(); std::isfinite(value)) entry.counters[std::string(key)] = value;
+      if (const double value = json.number(); is_google_figure(value)) entry.counters[std::string(key)] = value;
     } else {
       read_field(json, key, entry);
     }
@@ -108,11 +113,11 @@ std::optional<BenchmarkSample> google_sample(const std::vector<const GoogleEntry
     for (const GoogleEntry* entry : entries) {
       if (entry->aggregate_name != aggregate || entry->error_occurred || entry->skipped) continue;
       const double time_ns = entry->real_time.value_or(NAN) * entry->ns_per_unit;
-      if (!std::isfinite(time_ns) || time_ns < 0) continue;
+      if (!is_google_figure(time_ns) || time_ns < 0) continue;
       times_ns.push_back(time_ns);
       repetitions = entry->repetitions;
       const double cpu_ns = entry->cpu_time.value_or(NAN) * entry->ns_per_unit;
-      if (std::isfinite(cpu_ns)) counters["cpu_time_ns"].push_back(cpu_ns);
+      if (is_google_figure(cpu_ns)) counters["cpu_time_ns"].push_back(cpu_ns);
       for (const auto& [name, value] : entry->counters) counters[name].push_back(value);
     }
     if (times_ns.empty()) continue;

@@ -6,6 +6,8 @@
 #include <array>
 #include <map>
 
+#include "reports/model/check.hpp"
+#include "reports/model/intervals.hpp"
 #include "reports/readers/kineto_event.hpp"
 #include "reports/readers/trace_builder.hpp"
 
@@ -127,6 +129,7 @@ class KinetoTrace {
     if (!event.start_ns || !event.duration_ns) json_.fail("the event has no 'ts' or no 'dur'");
     const Ns start = *event.start_ns;
     const Ns duration = *event.duration_ns;
+    check_times(start, duration);
     const KinetoArguments& arguments = event.arguments;
     switch (event.category) {
       case KinetoCategory::kernel:
@@ -148,6 +151,14 @@ class KinetoTrace {
       default:
         return add_range(event, {.start_ns = start, .duration_ns = duration, .thread = thread(event)});
     }
+  }
+
+  /// Here the event can still be named. A start of 0 stands for a time that CUPTI could not take.
+  void check_times(Ns start, Ns duration) {
+    if (start == 0) return;
+    if (duration > kMaxTimeNs) json_.fail("the event lasts over 104 days");
+    starts_ = {std::min(starts_.start, start), std::max(starts_.end, start)};
+    if (starts_.length() > kMaxTimeNs) json_.fail("the event is over 104 days apart from an earlier one");
   }
 
   Index thread(const KinetoEvent& event) {
@@ -207,6 +218,7 @@ class KinetoTrace {
   JsonReader& json_;
   TraceBuilder trace_;
   Ns base_ns_ = 0;
+  Interval starts_{kLatestTraceNs, -kLatestTraceNs};
   bool kineto_events_ = false, foreign_events_ = false;
   std::map<std::int64_t, Device> properties_;
   std::map<std::int64_t, std::string> programs_;

@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "reports/model/check.hpp"
 #include "reports/readers/sqlite_file.hpp"
 #include "reports/readers/trace_builder.hpp"
 
@@ -36,8 +37,14 @@ constexpr std::int64_t nsys_pid(std::int64_t global_id) { return nsys_tid(global
 
 Ns nsys_time(const SqliteRow& row, int column) {
   const Ns time = row.get(column);
-  if (time < -kLatestTraceNs / 2 || time > kLatestTraceNs / 2) row.fail(fmt::format("{} ns is no time", time));
+  if (time < -kMaxTimeNs || time > kMaxTimeNs) row.fail(fmt::format("{} ns is over 104 days from the start", time));
   return time;
+}
+
+std::int64_t nsys_size(const SqliteRow& row, int column) {
+  const std::int64_t bytes = row.get(column);
+  if (bytes < 0 || bytes > kMaxTimeNs) row.fail(fmt::format("{} bytes is no size", bytes));
+  return bytes;
 }
 
 class NsysExport {
@@ -146,7 +153,7 @@ class NsysExport {
       if (row.find(11) && row.find(14)) {
         const auto size = [&](int column) { return row.find(column).value_or(1); };
         work.shape = LaunchShape{{size(11), size(12), size(13)}, {size(14), size(15), size(16)}, row.find(17)};
-        if (row.find(18) && row.find(19)) work.shape->shared_bytes = row.get(18) + row.get(19);
+        if (row.find(18) && row.find(19)) work.shape->shared_bytes = nsys_size(row, 18) + nsys_size(row, 19);
         work.shape->local_bytes = row.find(20);
       }
       add_operation(row, work);

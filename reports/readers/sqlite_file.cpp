@@ -4,6 +4,30 @@
 #include <sqlite3.h>
 
 namespace gpuwork {
+namespace {
+
+constexpr std::size_t kSqliteHeaderBytes = 100;
+
+/// SQLite would fill a last page that is cut with zeros.
+bool has_whole_pages(std::span<const char> bytes) {
+  if (bytes.size() < kSqliteHeaderBytes) return false;
+  // The header's two bytes are big-endian, and 1 stands for 65536.
+  const auto byte = [&](std::size_t offset) { return std::size_t{static_cast<unsigned char>(bytes[offset])}; };
+  const std::size_t page_bytes = (byte(16) << 8) | (byte(17) << 16);
+  return page_bytes == 0 || bytes.size() % page_bytes == 0;
+}
+
+/// A file's views and virtual tables are programs, which can compute without end.
+void distrust(sqlite3* database) {
+  sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+  sqlite3_db_config(database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_drop_modules(database, nullptr);
+  sqlite3_limit(database, SQLITE_LIMIT_LENGTH, static_cast<int>(kMaxJsonStringBytes));
+  sqlite3_exec(database, "PRAGMA cell_size_check = ON", nullptr, nullptr, nullptr);
+}
+
+}  // namespace
 
 std::optional<std::int64_t> SqliteRow::find(int column) const {
   const int type = sqlite3_column_type(statement_, column);
@@ -28,12 +52,20 @@ void SqliteRow::fail(std::string_view problem) const {
 }
 
 SqliteFile::SqliteFile(InputFile& input) : input_(input), database_(nullptr, sqlite3_close) {
+  // From memory, SQLite can neither change the file nor lock it, and looks for no journal beside it.
+  const std::span<char> bytes = input.mapped();
+  if (!has_whole_pages(bytes)) input.fail("the file ends too early, within a page of the database");
+  bytes[18] = bytes[19] = 1;  // It would refuse a database in memory that asks for a write-ahead log.
+  file_bytes_ = std::ssize(bytes);
   sqlite3* database = nullptr;
-  const int status = sqlite3_open_v2(std::filesystem::absolute(input.plain_path()).c_str(), &database,
-                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  int status = sqlite3_open_v2(":memory:", &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   database_.reset(database);
+  if (status == SQLITE_OK) {
+    status = sqlite3_deserialize(database, "main", reinterpret_cast<unsigned char*>(bytes.data()), file_bytes_,
+                                 file_bytes_, SQLITE_DESERIALIZE_READONLY);
+  }
   if (status != SQLITE_OK) input.fail(sqlite3_errstr(status));
-  // Views are left out, because a view can compute without end.
+  distrust(database_.get());
   query("sqlite_master", "SELECT name FROM sqlite_master WHERE type = 'table'",
         [&](const SqliteRow& row) { tables_.emplace(row.text(0)); });
 }
@@ -48,7 +80,7 @@ void SqliteFile::each_row(std::string_view table, std::initializer_list<std::str
   for (const std::string_view column : columns) {
     list += fmt::format("{}{}\"{}\"", list.empty() ? "" : ", ", present.contains(column) ? "" : "NULL AS ", column);
   }
-  query(table, fmt::format("SELECT {} FROM {}", list, table), visit);
+  query(table, fmt::format("SELECT {} FROM {} NOT INDEXED", list, table), visit);
 }
 
 void SqliteFile::query(std::string_view table, const std::string& sql,
@@ -58,7 +90,11 @@ void SqliteFile::query(std::string_view table, const std::string& sql,
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
   SqliteRow row(input_, table, prepared);
   if (status == SQLITE_OK) {
-    for (; (status = sqlite3_step(prepared)) == SQLITE_ROW; ++row.number_) visit(row);
+    for (; (status = sqlite3_step(prepared)) == SQLITE_ROW; ++row.number_) {
+      // The pages of a damaged file can lead to the same rows again and again.
+      if (row.number_ > file_bytes_) row.fail("more rows than the file has bytes, so it is damaged");
+      visit(row);
+    }
   }
   if (status != SQLITE_DONE) row.fail(sqlite3_errmsg(database_.get()));
 }

@@ -1,4 +1,4 @@
-// Reads the tables of an SQLite file row by row. Tables and columns may be absent.
+// Reads the tables of an untrusted SQLite file row by row. Tables and columns may be absent.
 #pragma once
 
 #include <cstdint>
@@ -55,6 +55,7 @@ class SqliteFile {
 
   InputFile& input_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+  std::int64_t file_bytes_ = 0;
   std::set<std::string, std::less<>> tables_;
 };
 

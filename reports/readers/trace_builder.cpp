@@ -5,13 +5,12 @@
 #include <cctype>
 #include <tuple>
 
+#include "reports/journal/loss.hpp"
 #include "reports/model/call_kind.hpp"
 #include "reports/model/range_name.hpp"
 
 namespace gpuwork {
 namespace {
-
-constexpr const char* kUntimedOperations = "invalid_times";
 
 /// "cudaMemcpy_ptds_v7000" is "cudaMemcpy".
 std::string_view without_api_suffixes(std::string_view name) {
@@ -76,7 +75,7 @@ Index TraceBuilder::device(std::int64_t key, std::int64_t id) {
 
 void TraceBuilder::add_operation(const Work& work, Operations::Row row, std::int64_t correlation) {
   if (row.duration_ns < 0) {
-    ++run_.loss[kUntimedOperations];
+    ++run_.loss[loss::kInvalidTimes];
     return;
   }
   row.work = works_(work);
@@ -164,7 +163,7 @@ void TraceBuilder::drop_untimed_operations() {
   Operations& operations = run_.timeline.operations;
   const auto untimed = std::count(operations.start_ns.begin(), operations.start_ns.end(), 0);
   if (untimed == 0) return;
-  run_.loss[kUntimedOperations] += untimed;
+  run_.loss[loss::kInvalidTimes] += untimed;
   std::vector<Index> timed;
   for (Index i = 0; i < std::ssize(operations); ++i) {
     if (operations.start_ns[i] != 0) timed.push_back(i);

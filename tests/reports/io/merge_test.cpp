@@ -134,5 +134,23 @@ TEST(Merge, AFolderIsReadWithoutItsNotes) {
   EXPECT_THROW(load_run(folder.path()), InputError);
 }
 
+TEST(Merge, WhereAFilesNameSaysNothingItsContentDecides) {
+  const test::TempDir folder;
+  for (const char* name : {"run1", "run2.gz"}) write_report(rank_run(0, 0), summarize(rank_run(0, 0)), folder / name);
+  const std::string report = test::read_file(folder / "run1");
+  test::write_file(folder / "log", "[INFO] started");
+  test::write_file(folder / "stderr", "");
+  test::write_file(folder / "events", "{\"step\": 1}\n{\"step\": 2}\n");
+  test::write_file(folder / "run1~", report);
+  test::write_file(folder / "cut", report.substr(0, 10));
+  std::filesystem::create_directories(folder / "empty");
+  std::filesystem::create_directories(folder / "more");
+  test::write_file(folder / "more/a.json", report);
+  std::vector expected{folder / "cut", folder / "run1", folder / "run2.gz"};
+  EXPECT_EQ(run_files_in(folder.path()), expected);
+  expected.insert(expected.begin() + 1, folder / "more");
+  EXPECT_EQ(run_files_and_folders_in(folder.path()), expected);
+}
+
 }  // namespace
 }  // namespace gpuwork

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <csignal>
+
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"
 #include "reports/io/output_file.hpp"
@@ -52,12 +54,22 @@ TEST_F(ReportFile, ReadsBackEqual) {
   EXPECT_TRUE(decode_document(encode_document(original)) == original);
 }
 
-// A recording from an H100. It stays as it is, whatever becomes of the writer.
+// A recording of `guest mixed` on an H100. It stays as it is, whatever becomes of the writer. Counts and sizes follow
+// from the program, and times from the file's columns.
 TEST(OldReport, VersionOneStaysReadable) {
-  const Summary summary = summarize(load_run(test::source_file("tests/data/report_v1.json")));
+  const gpuwork::Run run = load_run(test::source_file("tests/data/report_v1.json"));
+  EXPECT_EQ(run.start_unix_ns, 1'798'201'438'737'482'456);
+  EXPECT_EQ(run.timeline.work_of(2).shape, (LaunchShape{{2, 3, 4}, {32, 2, 1}, 16, 512, 0}));
+  EXPECT_EQ(run.timeline.names[run.timeline.calls.name[run.timeline.waits.event_call.at(0)]], "cudaEventRecord");
+  const Summary summary = summarize(run);
   ASSERT_EQ(summary.devices.size(), 1);
-  EXPECT_EQ(summary.devices[0].kernel_count, 2);
-  EXPECT_EQ(summary.devices[0].copies.at("HtoD").count, 9);
+  const DeviceSummary& gpu = summary.devices[0];
+  EXPECT_EQ(gpu.kernel_count, 2);
+  EXPECT_EQ(gpu.kernel_ns, 200'959 + 927);
+  EXPECT_EQ(gpu.busy_ns, 4992 + 2849 + 200'959 + 927 + 1440);
+  EXPECT_EQ(gpu.span_ns, 220'950'770 + 1440 - 220'463'635);
+  EXPECT_EQ(gpu.copies.at("HtoD").count, 1 + 8);
+  EXPECT_EQ(gpu.copies.at("HtoD").bytes, 100'000 + 8 * 4096);
   EXPECT_EQ(summary.failed_calls.at(0).name, "cudaMalloc");
   EXPECT_EQ(summary.memory.at(1).peak_bytes, 6 << 20);
   EXPECT_TRUE(summary.complete);
@@ -106,6 +118,15 @@ TEST_F(ReportFile, RefusesBadInputAndNamesThePlace) {
            {"jq '.timeline.calls.start_ns[0] = null'", "timeline.calls.start_ns[0]: expected a whole number"},
            {"jq '.timeline.ranges.scope[0] = \"galaxy\"'", "timeline.ranges.scope[0]: 'galaxy' is not a known value"},
            {"jq '.timeline.works[0].shape.grid = [1]'", "timeline.works[0].shape.grid: expected 3 values"},
+           {"jq 'del(.format_version) | .benchmarks = []'", "a report needs the keys format and format_version"},
+           {"jq '.benchmarks[0].name = \"\"'", "benchmarks: one has no name"},
+           {"jq '.counters[0].launches = 9e18'", "counters[].launches: 9000000000000000000 is not between"},
+           {"jq '.timeline.threads[0].cpu_ns = -1'", "timeline.threads[].cpu_ns: -1 is not between"},
+           {"jq '.samples[0].controls.launch_ns = -1'", "samples[].controls.launch_ns: -1 is no time"},
+           {"sed 's/\"flops\": 1000/\"flops\": NaN/'", "flops: nan is not a finite number"},
+           {"jq '.devices[0].attributes.sm_count = 1e15'", "attributes.sm_count: 1000000000000000 is not between"},
+           {"jq '.benchmarks[0].samples[0].work[0].count = 4e15'", "work[].count: 4000000000000000 is not between"},
+           {"jq '.benchmarks[0].samples[0].work |= (.[0].bytes = 9e15 | . + .)'", "adds up to more than 2^53"},
            {"jq '.samples = []'", "samples: a report has at least one"},
        }) {
     const std::string message = fault_in(through(filter));
@@ -171,6 +192,15 @@ TEST_F(ReportFile, SurvivesAFailedWrite) {
   check_writable(folder / "new.json");
   EXPECT_TRUE(load_run(path) == original);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST_F(ReportFile, SurvivesAKill) {
+  const auto die_midway = [](const ByteSink& sink) {
+    sink(std::string(1 << 20, 'x'));
+    std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(write_output(path, die_midway), testing::KilledBySignal(SIGKILL), "");
+  EXPECT_TRUE(load_run(path) == original);
 }
 
 TEST_F(ReportFile, IsReplacedThroughALinkAndKeepsItsMode) {

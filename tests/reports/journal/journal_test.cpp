@@ -9,6 +9,7 @@
 #include "reports/journal/settings.hpp"
 #include "reports/journal/writer.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/shell.hpp"
 
 namespace gpuwork::journal {
 namespace {
@@ -153,6 +154,18 @@ TEST_F(Journal, ForgottenTextsAreWrittenAgain) {
   EXPECT_EQ(timeline.names.at(timeline.ranges.name[23]), large + "11");
 }
 
+TEST_F(Journal, RefusesADocumentThatPointsOutsideOrOverflows) {
+  const std::string start = bytes + encoder.take_blocks();
+  for (const char* json :
+       {R"({"benchmarks": [{"name": "a", "devices": [0]}]})", R"({"loss": {"a": 9e18}})",
+        R"({"start_unix_ns": "-9000000000000000000"})", R"({"samples": [{"start_ns": -9e18, "wall_ns": 1}]})"}) {
+    Encoder rest = encoder;
+    rest.add(Document{{json}});
+    EXPECT_THROW(read(start + rest.take_blocks()), InputError) << json;
+  }
+}
+
+// A recording of `guest mixed` on an H200. It stays as it is, whatever becomes of the encoder.
 TEST(JournalVersion1, AJournalFromARealGpuStillOpensWhole) {
   const gpuwork::Run run = load_run(test::source_file("tests/data/journal_v1"));
   const Summary summary = summarize(run);
@@ -160,7 +173,24 @@ TEST(JournalVersion1, AJournalFromARealGpuStillOpensWhole) {
   EXPECT_EQ(run.command, (std::vector<std::string>{"./guest", "mixed"}));
   EXPECT_EQ(summary.devices.at(0).kernel_count, 2);
   EXPECT_EQ(summary.devices[0].copies.at("HtoD").bytes, 100'000 + 8 * 4096);
-  EXPECT_EQ(run.timeline.waits.size(), 4);
+  EXPECT_EQ(summary.wall_ns, 380'398'124);
+  EXPECT_EQ(run.devices.at(0).name, "NVIDIA H200");
+  const Timeline& timeline = run.timeline;
+  EXPECT_EQ(timeline.operations.duration_ns, (std::vector<Ns>{5377, 3232, 200'767, 576, 1248}));
+  EXPECT_EQ(timeline.work_of(2).name, "wait_ns(unsigned long long)");
+  EXPECT_EQ(timeline.work_of(2).shape, (LaunchShape{{2, 3, 4}, {32, 2, 1}, 16, 512, 0}));
+  EXPECT_EQ(timeline.names[timeline.calls.name.at(timeline.operations.call[4])], "cudaMemsetAsync");
+  EXPECT_EQ(timeline.waits.kind, (std::vector{WaitKind::stream_on_event, WaitKind::host_on_event,
+                                              WaitKind::host_on_stream, WaitKind::host_on_device}));
+}
+
+TEST(JournalVersion1, OpensTheSameGzipped) {
+  const test::TempDir folder;
+  const std::filesystem::path plain = test::source_file("tests/data/journal_v1");
+  std::filesystem::copy(plain, folder.path());
+  ASSERT_EQ(test::run_shell("gzip " + test::shell_word(folder.path()) + "/vm-*").status, 0);
+  EXPECT_TRUE(load_run(folder.path()) == load_run(plain));
+  EXPECT_TRUE(load_run(journal_files(folder.path()).at(1)) == load_run(journal_files(plain).at(1)));
 }
 
 TEST(JournalWriter, AStalledDiskCostsCountedRecordsAndNoMemory) {

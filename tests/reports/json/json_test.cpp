@@ -48,9 +48,9 @@ TEST(JsonReader, ReadsTheSameWhereverTheInputIsCut) {
 
 TEST(JsonReader, KeepsWholeNumbersExact) {
   std::vector<std::int64_t> values;
-  JsonReader json("[9007199254740993, 1e+17, 12.0, -9223372036854775808]", "f");
+  JsonReader json("[9007199254740993, 1.712195495505583e+18, 12.0, -9223372036854775808]", "f");
   read_json(json, values);
-  EXPECT_EQ(values, (std::vector<std::int64_t>{9007199254740993, 100000000000000000, 12, INT64_MIN}));
+  EXPECT_EQ(values, (std::vector<std::int64_t>{9007199254740993, 1712195495505583000, 12, INT64_MIN}));
   for (const char* text : {"1.5", "1e19", "NaN", "\"1\"", "1-"})
     EXPECT_THROW(JsonReader(text, "f").integer(), InputError) << text;
 }

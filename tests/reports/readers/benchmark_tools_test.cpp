@@ -50,6 +50,14 @@ TEST(GoogleBenchmarkReader, KnowsOldAggregatesByTheirSuffix) {
   EXPECT_EQ(run.benchmarks[1].name, "running_mean");
 }
 
+TEST(GoogleBenchmarkReader, ReadsTheSameAfterJqAndWithKeysOfOthers) {
+  EXPECT_TRUE(load_benchmark_text(R"({"benchmarks": [{"name": "a", "real_time": 1, "x": Infinity, "y": NaN},
+                                                     {"name": "b", "real_time": Infinity}]})") ==
+              load_benchmark_text(R"({"meta": {}, "benchmarks": [
+                  {"name": "a", "real_time": 1, "x": 1.7976931348623157e+308, "y": null},
+                  {"name": "b", "real_time": 1.7976931348623157e+308}]})"));
+}
+
 TEST(GoogleBenchmarkReader, RefusesWhatItWouldMisread) {
   for (const char* row : {R"({"name": "a"})", R"({"real_time": 1})", R"({"name": "a", "real_time": "1"})",
                           R"({"name": "a", "real_time": 1, "time_unit": "min"})"}) {
@@ -74,7 +82,8 @@ TEST(NvbenchReader, FindsTimesByTag) {
   EXPECT_EQ(row.bytes, 10'000);
   EXPECT_EQ(run.devices.at(row.devices.at(0)).compute_capability, "8.6");
   EXPECT_TRUE(run.benchmarks[1].failed());
-  EXPECT_THROW(load_benchmark_text(R"({"meta": {"version": {"json": {"major": 2}}}, "benchmarks": []})"), InputError);
+  EXPECT_THROW(load_benchmark_text(R"({"meta": {"version": {"json": {"major": 2}}}, "devices": [], "benchmarks": []})"),
+               InputError);
 }
 
 TEST(BenchmarkToolReaders, ReadRealFiles) {

@@ -105,6 +105,10 @@ TEST(Kineto, RefusesWithThePlaceOfTheFault) {
             std::string::npos);
   EXPECT_NE(kineto_refusal(good + R"({"ph": "X", "cat": "kernel", "ts": 4})").find("traceEvents[1]"),
             std::string::npos);
+  EXPECT_TRUE(kineto_refusal(good + R"({"ph": "X", "cat": "kernel", "ts": 4, "dur": 1e14})")
+                  .ends_with("at traceEvents[1]: the event lasts over 104 days"));
+  EXPECT_TRUE(kineto_refusal(good + R"({"ph": "X", "cat": "kernel", "ts": 1e14, "dur": 1})")
+                  .ends_with("at traceEvents[1]: the event is over 104 days apart from an earlier one"));
   EXPECT_NE(kineto_refusal(R"({"ph": "X", "cat": "v8", "ts": 1, "dur": 2})").find("Chrome trace"), std::string::npos);
 }
 

@@ -4,6 +4,7 @@
 #include "reports/base/error.hpp"
 #include "reports/io/load.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/shell.hpp"
 
 namespace gpuwork {
 namespace {
@@ -22,13 +23,17 @@ constexpr const char* kTwoProcesses = R"(
 
 Run load_sqlite(const std::string& sql, double kept_share = 1) {
   const test::TempDir folder;
-  const std::filesystem::path path = folder / "trace.sqlite";
+  const std::filesystem::path path = folder / "100% é?#.sqlite";
   sqlite3* database = nullptr;
   sqlite3_open(path.c_str(), &database);
   EXPECT_EQ(sqlite3_exec(database, ("PRAGMA synchronous = OFF;" + sql).c_str(), nullptr, nullptr, nullptr), SQLITE_OK);
   sqlite3_close(database);
   resize_file(path, static_cast<std::uintmax_t>(static_cast<double>(file_size(path)) * kept_share));
-  return load_run(path);
+  Run run = load_run(path);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+  test::run_shell("gzip " + test::shell_word(path));
+  EXPECT_TRUE(load_run(path.string() + ".gz") == run);
+  return run;
 }
 
 template <class Load>
@@ -82,11 +87,29 @@ TEST(Nsys, ReadsWaitsRangesMigrationsAndGraphs) {
   EXPECT_EQ(timeline.work_of(4).kind, WorkKind::graph);
 }
 
+TEST(Nsys, RunsNothingThatTheFileDefinesAndWritesNothingBesideIt) {
+  const std::string endless = R"(PRAGMA journal_mode = WAL;
+      CREATE VIEW NVTX_EVENTS AS WITH RECURSIVE n(start) AS (SELECT 1 UNION ALL SELECT start FROM n) SELECT * FROM n;)";
+  EXPECT_EQ(load_sqlite(kTwoProcesses + endless).timeline.operations.size(), 3U);
+  const std::string disguised = R"(PRAGMA writable_schema = ON;
+      INSERT INTO sqlite_master VALUES ('table', 'PROCESSES', 'PROCESSES', 0,
+          'CREATE VIRTUAL TABLE PROCESSES USING fts5(name, content=NVTX_EVENTS, content_rowid=start)');)";
+  EXPECT_NE(nsys_refusal([&] { load_sqlite(kTwoProcesses + endless + disguised); }).find("no such module"),
+            std::string::npos);
+}
+
 TEST(Nsys, RefusesWithTheCause) {
+  for (const auto& [row, fault] : {std::pair("CUPTI_ACTIVITY_KIND_RUNTIME VALUES (1, 1e18, 0, 2, 0)",
+                                             "row 6: 1000000000000000000 ns is over 104 days"),
+                                   {"StringIds VALUES (6, zeroblob(17000000))", "row 6: string or blob too big"}}) {
+    const std::string sql = std::string(kTwoProcesses) + "INSERT INTO " + row;
+    EXPECT_NE(nsys_refusal([&] { load_sqlite(sql); }).find(fault), std::string::npos) << row;
+  }
   const std::string bad_row = "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1, 9, 'soon', 0, 7, 0, 0);";
   EXPECT_NE(nsys_refusal([&] { load_sqlite(kTwoProcesses + bad_row); }).find("_KERNEL, row 4: column start"),
             std::string::npos);
   EXPECT_NE(nsys_refusal([] { load_sqlite(kTwoProcesses, 0.5); }).find("malformed"), std::string::npos);
+  EXPECT_NE(nsys_refusal([] { load_sqlite(kTwoProcesses, 0.999); }).find("ends too early"), std::string::npos);
   EXPECT_NE(nsys_refusal([] { load_sqlite("CREATE TABLE users (name);"); }).find("not an export"), std::string::npos);
 
   const test::TempDir folder;
