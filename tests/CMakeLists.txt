@@ -26,11 +26,10 @@ foreach(folder IN LISTS report_folders)
   gpuwork_test(${folder} gpuwork_reports)
 endforeach()
 
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_executable(fuzz_load_run)
-  gpuwork_sources(fuzz_load_run fuzz)
-  target_link_libraries(fuzz_load_run PRIVATE gpuwork_reports -fsanitize=fuzzer)
-endif()
+# Only scripts/fuzz builds it. It is a target of every build, so that the linter knows its flags.
+add_executable(fuzz_reader EXCLUDE_FROM_ALL)
+gpuwork_sources(fuzz_reader fuzz)
+target_link_libraries(fuzz_reader PRIVATE gpuwork_reports -fsanitize=fuzzer)
 
 gpuwork_test(runner gpuwork_runner)
 gpuwork_test(cli gpuwork_reports)

@@ -1,0 +1,145 @@
+// An input is either refused with its name, or gives a run that every command can use and that reads back the same.
+//
+// GPUWORK_FUZZ_READER names the reader, GPUWORK_FUZZ_BASE is a sound input to compare with, and TMPDIR is emptied by
+// the caller.
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <random>
+#include <string>
+
+#include "reports/base/error.hpp"
+#include "reports/io/input_file.hpp"
+#include "reports/io/load.hpp"
+#include "reports/io/merge.hpp"
+#include "reports/io/report_writer.hpp"
+#include "reports/pages/perfetto.hpp"
+#include "reports/pages/run_page.hpp"
+#include "reports/views/comparison_view.hpp"
+#include "reports/views/fleet_view.hpp"
+#include "reports/views/history_view.hpp"
+#include "reports/views/summary_text.hpp"
+#include "tests/fuzz/input_files.hpp"
+
+namespace gpuwork::fuzz {
+namespace {
+
+void require(bool holds, const char* fault) {
+  if (holds) return;
+  std::fprintf(stderr, "fault: %s\n", fault);
+  std::abort();
+}
+
+const char* setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  require(value != nullptr, "run it through scripts/fuzz");
+  return value;
+}
+
+std::filesystem::path scratch_file(const char* name) {
+  return std::filesystem::temp_directory_path() / (name + std::to_string(getpid()));
+}
+
+std::string text_in(const std::filesystem::path& path) {
+  InputFile input(path);
+  const std::span<char> bytes = input.mapped();
+  return {bytes.begin(), bytes.end()};
+}
+
+std::optional<Run> load_text(std::string_view text) {
+  const std::filesystem::path path = scratch_file("input");
+  bool written = false;
+  try {
+    write_input(setting("GPUWORK_FUZZ_READER"), text, path);
+    written = true;
+    return load_run(path);
+  } catch (const InputError& error) {
+    require(!written || std::string_view(error.what()).starts_with(path.native()), "a refusal does not name the file");
+    return std::nullopt;
+  }
+}
+
+void require_json(std::string_view text) {
+  JsonReader json(text, "output");
+  json.skip();
+  json.finish();
+}
+
+void export_trace(const Run& run) {
+  std::string trace;
+  write_perfetto(run, [&](std::string_view piece) { trace += piece; });
+  require_json(trace);
+}
+
+void write_and_read_back(const Run& run, const Summary& summary) {
+  const std::filesystem::path path = scratch_file("report");
+  write_report(run, summary, path);
+  const bool same = load_run(path) == run;
+  require(same || text_in(path).find("\uFFFD") != std::string::npos, "the report reads back as another run");
+}
+
+void compare(const Run& base, const Run& changed, const Style& style) {
+  const Comparison comparison = compare_runs(base, changed);
+  render_comparison(comparison, style);
+  require_json(comparison_json(comparison));
+  comparison_csv(comparison);
+  comparison_junit(comparison);
+}
+
+void follow_and_survey(const Run& base, const Run& changed, const Style& style) {
+  const HistoryEntry before = history_entry("base", base), after = history_entry("new", changed);
+  render_history(build_history({before, before, before, after, after, after}), style);
+
+  std::vector<GpuProfile> gpus = profile_gpus(changed, "new");
+  for (const GpuProfile& gpu : profile_gpus(base, "base")) gpus.insert(gpus.end(), 2, gpu);
+  render_fleet(survey_fleet(gpus), style);
+}
+
+std::optional<Run> merged(const Run& first, const Run& second) {
+  try {
+    return merge_runs({first, second});
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void try_text(std::string_view text) {
+  static const Run base = load_text(text_in(setting("GPUWORK_FUZZ_BASE"))).value();
+  const std::optional<Run> run = load_text(text);
+  // A few bytes of a journal can ask for a million samples, which is allowed but slow.
+  if (!run || run->samples.size() > 1000) return;
+  // Each input is summarised and then takes one of the ways on, always the same one. Pages are by far the slowest.
+  std::minstd_rand random(std::hash<std::string_view>()(text));
+  const Style style{.format = random() % 2 == 0 ? Format::text : Format::markdown};
+  const Summary summary = summarize(*run);
+  if (random() % 40 == 0) return write_run_page(*run, summary, [](std::string_view) {});
+  switch (random() % 6) {
+    case 0:
+      render_summary(*run, summary, style);
+      return export_trace(*run);
+    case 1:
+      return write_and_read_back(*run, summary);
+    case 2:
+      return compare(base, *run, style);
+    case 3:
+      return compare(*run, base, style);
+    case 4:
+      return follow_and_survey(base, *run, style);
+    default:
+      if (const auto repeated = merged(*run, random() % 2 == 0 ? *run : base)) {
+        render_summary(*repeated, summarize(*repeated), style);
+        compare(*repeated, *repeated, style);
+      }
+  }
+}
+
+}  // namespace
+}  // namespace gpuwork::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  gpuwork::fuzz::try_text({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
