@@ -17,6 +17,8 @@ function(gpuwork_sources target)
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers>)
   # GCC 12 sees overlapping copies in std::string's operator+ that are not there (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+  # Clang warns of a deprecated call inside libstdc++ 12's own std::stable_sort.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
   if(CMAKE_UNITY_BUILD)
     # GCC takes the included sources for headers, where types in an unnamed namespace would be a fault.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
