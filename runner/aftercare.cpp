@@ -13,7 +13,6 @@ void outlive(pid_t parent) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  setsid();
   prctl(PR_SET_NAME, "aftercare");
   prctl(PR_SET_PDEATHSIG, SIGHUP);
   while (getppid() == parent) sigwaitinfo(&all, nullptr);
@@ -22,6 +21,7 @@ void outlive(pid_t parent) {
 pid_t start_aftercare(const std::function<void()>& tidy) noexcept {
   const pid_t parent = getpid();
   const pid_t child = fork();
+  if (child > 0) setpgid(child, child);  // Here, because the child may get no turn before a kill of our group.
   if (child != 0) return child;
   outlive(parent);
   tidy();

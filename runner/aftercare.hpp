@@ -7,8 +7,8 @@
 
 namespace gpuwork {
 
-/// A process that sleeps while this object lives, and runs `tidy` if its parent dies first. It has a session and a name
-/// of its own, so a kill of the process group, or of everything called gpuwork, passes it by. Make it while there is
+/// A process that sleeps while this object lives, and runs `tidy` if its parent dies first. It has a group and a name
+/// of its own, so a kill of our process group, or of everything called gpuwork, passes it by. Make it while there is
 /// only one thread.
 class Aftercare {
  public:
