@@ -47,6 +47,8 @@ double neighbour_noise(std::span<const double> values) {
 }
 
 std::vector<Segment> fit_segments(std::span<const double> values, double noise) {
+  // At an infinite price no partition would be the best. A time far below its own rounding has such noise.
+  noise = std::min(noise, 1e100);
   const double price = (4 + 3 * std::log(static_cast<double>(values.size() + 1))) * noise * noise;
   // For each prefix: the cost of its best partition, and that partition's last segment.
   std::vector<double> cost(values.size() + 1, std::numeric_limits<double>::infinity());

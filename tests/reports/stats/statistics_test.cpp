@@ -75,5 +75,12 @@ TEST(Segments, FindsALevelATrendAndAStep) {
   EXPECT_NEAR(segments[1].slope, 0.05, 0.002);
 }
 
+TEST(Segments, EndlessNoiseLeavesOneLevel) {
+  const std::vector<Segment> segments = fit_segments(std::vector<double>{1, 2, 6}, HUGE_VAL);
+  ASSERT_EQ(segments.size(), 1);
+  EXPECT_EQ(segments[0].size(), 3);
+  EXPECT_DOUBLE_EQ(segments[0].start, 3);
+}
+
 }  // namespace
 }  // namespace gpuwork
