@@ -13,8 +13,8 @@ struct gzFile_s;
 
 namespace gpuwork {
 
-/// Packed data may grow to 1 GiB, and beyond that to 200 times its size. Real traces grow 10 to 30 times.
-inline constexpr std::int64_t kFreelyUnpackedBytes = std::int64_t{1} << 30;
+/// Packed data may grow to 128 MiB, and beyond that to 200 times its size. Real traces grow 10 to 30 times.
+inline constexpr std::int64_t kFreelyUnpackedBytes = std::int64_t{128} << 20;
 inline constexpr std::int64_t kMaxUnpackingRatio = 200;
 
 /// Every fault is an InputError that opens with `name()`.

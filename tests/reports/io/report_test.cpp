@@ -123,7 +123,7 @@ TEST_F(ReportFile, RefusesBadInputAndNamesThePlace) {
            {"jq '.counters[0].launches = 9e18'", "counters[].launches: 9000000000000000000 is not between"},
            {"jq '.timeline.threads[0].cpu_ns = -1'", "timeline.threads[].cpu_ns: -1 is not between"},
            {"jq '.samples[0].controls.launch_ns = -1'", "samples[].controls.launch_ns: -1 is no time"},
-           {"sed 's/\"flops\": 1000/\"flops\": NaN/'", "flops: nan is not a finite number"},
+           {R"(sed 's/"flops": 1000/"flops": NaN/')", "flops: nan is not a finite number"},
            {"jq '.devices[0].attributes.sm_count = 1e15'", "attributes.sm_count: 1000000000000000 is not between"},
            {"jq '.benchmarks[0].samples[0].work[0].count = 4e15'", "work[].count: 4000000000000000 is not between"},
            {"jq '.benchmarks[0].samples[0].work |= (.[0].bytes = 9e15 | . + .)'", "adds up to more than 2^53"},
@@ -133,6 +133,14 @@ TEST_F(ReportFile, RefusesBadInputAndNamesThePlace) {
     EXPECT_NE(message.find(fault), std::string::npos) << filter << "\n" << message;
   }
   EXPECT_TRUE(fault_in(folder / "absent").ends_with("No such file or directory"));
+}
+
+TEST_F(ReportFile, IsRefusedIfItUnpacksBeyondAllReason) {
+  const std::string packed_mib = test::read_file(through("printf 'SQLite format 3%1048561s' | gzip"));
+  std::string bomb;
+  for (int i = 0; i < 1000; ++i) bomb += packed_mib;
+  test::write_file(path, bomb);
+  EXPECT_NE(fault_in(path).find("unpacks to over 200 times its size"), std::string::npos);
 }
 
 TEST_F(ReportFile, IsRefusedWhereverItIsCut) {
