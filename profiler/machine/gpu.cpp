@@ -10,7 +10,6 @@
 #include "profiler/machine/nvml.hpp"
 #include "profiler/machine/nvml_facts.hpp"
 #include "reports/base/error.hpp"
-#include "reports/model/device_facts.hpp"
 
 namespace gpuwork {
 namespace {

@@ -1,7 +1,7 @@
 #include "profiler/machine/nvml_facts.hpp"
 
 #include "profiler/machine/nvml.hpp"
-#include "reports/model/device_facts.hpp"
+#include "reports/model/health.hpp"
 #include "reports/model/machine.hpp"
 
 namespace gpuwork {

@@ -17,8 +17,8 @@
 #include "profiler/machine/gpu.hpp"
 #include "profiler/machine/nvml_facts.hpp"
 #include "reports/base/error.hpp"
-#include "reports/model/device_facts.hpp"
 #include "reports/model/document.hpp"
+#include "reports/model/health.hpp"
 
 namespace gpuwork {
 namespace {

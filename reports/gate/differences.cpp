@@ -4,7 +4,7 @@
 #include <set>
 
 #include "reports/base/join.hpp"
-#include "reports/model/device_facts.hpp"
+#include "reports/model/health.hpp"
 
 namespace gpuwork {
 namespace {

@@ -30,7 +30,7 @@ struct Device {
   std::string host;
   std::string pci_address;
   std::string compute_capability;  ///< "9.0"
-  /// Numeric facts, under the keys in `attribute`.
+  /// Numeric facts, under the keys in `attribute` and in health.hpp.
   std::map<std::string, std::int64_t, std::less<>> attributes;
 
   [[nodiscard]] std::optional<std::int64_t> find(std::string_view key) const {
@@ -55,6 +55,17 @@ inline constexpr const char* kPcieWidth = "pcie_width";
 inline constexpr const char* kPcieMaxGeneration = "pcie_max_generation";
 inline constexpr const char* kPcieMaxWidth = "pcie_max_width";
 inline constexpr const char* kNumaNode = "numa_node";
+inline constexpr const char* kMemoryClockKhz = "memory_clock_khz";
+inline constexpr const char* kMemoryBusBits = "memory_bus_bits";
+inline constexpr const char* kFp32PerFp64 = "fp32_per_fp64";  ///< Ratio of the two rates
+inline constexpr const char* kCopyEngines = "copy_engines";
+inline constexpr const char* kReservedSharedBytesPerBlock = "reserved_shared_bytes_per_block";
+inline constexpr const char* kEccEnabled = "ecc_enabled";
+inline constexpr const char* kMigEnabled = "mig_enabled";
+inline constexpr const char* kPowerLimitMw = "power_limit_mw";
+inline constexpr const char* kDefaultPowerLimitMw = "default_power_limit_mw";
+/// What the GPU could do in a better slot; `pcie_max_generation` is what it can do in this one.
+inline constexpr const char* kPcieGpuMaxGeneration = "pcie_gpu_max_generation";
 }  // namespace attribute
 
 struct Process {

@@ -8,7 +8,7 @@
 #include "reports/base/join.hpp"
 #include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
-#include "reports/model/device_facts.hpp"
+#include "reports/model/health.hpp"
 #include "reports/qualify/qualification.hpp"
 #include "reports/qualify/row_facts.hpp"
 

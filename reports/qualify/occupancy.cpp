@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "reports/model/device_facts.hpp"
-
 namespace gpuwork {
 namespace {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "reports/base/number_text.hpp"
-#include "reports/model/device_facts.hpp"
+#include "reports/model/health.hpp"
 #include "reports/qualify/qualification.hpp"
 
 namespace gpuwork {

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "reports/analysis/bandwidth.hpp"
-#include "reports/model/device_facts.hpp"
 
 namespace gpuwork {
 namespace {

@@ -93,9 +93,8 @@ void follow_and_survey(const Run& base, const Run& changed, const Style& style) 
   const HistoryEntry before = history_entry("base", base), after = history_entry("new", changed);
   render_history(build_history({before, before, before, after, after, after}), style);
 
-  std::vector<GpuProfile> gpus = profile_gpus(changed, "new");
-  for (const GpuProfile& gpu : profile_gpus(base, "base")) gpus.insert(gpus.end(), 2, gpu);
-  render_fleet(survey_fleet(gpus), style);
+  const FleetReport usual{"base", base.complete(), profile_gpus(base)};
+  render_fleet(survey_fleet({usual, usual, {"new", changed.complete(), profile_gpus(changed)}}), style);
 }
 
 std::optional<Run> merged(const Run& first, const Run& second) {

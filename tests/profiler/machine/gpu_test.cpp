@@ -9,7 +9,6 @@
 
 #include "profiler/machine/numa.hpp"
 #include "reports/base/error.hpp"
-#include "reports/model/device_facts.hpp"
 #include "reports/model/throttle.hpp"
 
 namespace {

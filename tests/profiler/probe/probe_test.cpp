@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reports/model/device_facts.hpp"
+#include "reports/model/health.hpp"
 #include "reports/qualify/diagnosis.hpp"
 #include "runner/counter_pass.hpp"
 #include "runner/gpu_watch.hpp"

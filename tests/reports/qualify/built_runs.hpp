@@ -1,7 +1,6 @@
 // Runs built by hand around the attributes of an H100.
 #pragma once
 
-#include "reports/model/device_facts.hpp"
 #include "reports/model/run.hpp"
 
 namespace gpuwork::test {

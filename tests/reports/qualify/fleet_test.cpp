@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "reports/model/health.hpp"
 #include "reports/qualify/reference.hpp"
 #include "tests/reports/qualify/built_runs.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/model/counter_names.hpp"
+#include "reports/model/health.hpp"
 #include "reports/qualify/hardware_comparison.hpp"
 #include "reports/views/qualification_tables.hpp"
 #include "reports/views/summary_text.hpp"

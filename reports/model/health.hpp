@@ -1,24 +1,10 @@
-// More keys of Device::attributes: what the limits are derived from, how the GPU is set up, and its health.
+// The readings of a GPU's health in Device::attributes.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 namespace gpuwork {
-
-namespace attribute {
-inline constexpr const char* kMemoryClockKhz = "memory_clock_khz";
-inline constexpr const char* kMemoryBusBits = "memory_bus_bits";
-inline constexpr const char* kFp32PerFp64 = "fp32_per_fp64";  ///< Ratio of the two rates
-inline constexpr const char* kCopyEngines = "copy_engines";
-inline constexpr const char* kReservedSharedBytesPerBlock = "reserved_shared_bytes_per_block";
-inline constexpr const char* kEccEnabled = "ecc_enabled";
-inline constexpr const char* kMigEnabled = "mig_enabled";
-inline constexpr const char* kPowerLimitMw = "power_limit_mw";
-inline constexpr const char* kDefaultPowerLimitMw = "default_power_limit_mw";
-/// What the GPU could do in a better slot; `pcie_max_generation` is what it can do in this one.
-inline constexpr const char* kPcieGpuMaxGeneration = "pcie_gpu_max_generation";
-}  // namespace attribute
 
 /// Counts that are read before and after a run, and kept under the keys that `before` and `after` make of these.
 namespace health {
