@@ -53,7 +53,7 @@ class Export : public Command {
   }
 
   int run() override {
-    if (format_.empty()) format_ = output_.ends_with(".html") || output_.ends_with(".html.gz") ? "html" : "json";
+    if (format_.empty()) format_ = format_by_name(output_, {"json", "html"});
     // A report may be rewritten in place.
     check_output(output_, format_ == "json" ? std::vector<std::string>() : files_);
     Run run = selection_.of_timeline(load_runs({files_.begin(), files_.end()}));

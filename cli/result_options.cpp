@@ -30,10 +30,24 @@ void check_output(const std::string& output, const std::vector<std::string>& inp
   check_writable(output);
 }
 
+std::string format_by_name(const std::string& output, const std::vector<std::string>& formats) {
+  const std::filesystem::path plain = output.ends_with(".gz") ? output.substr(0, output.size() - 3) : output;
+  const std::string ending = plain.extension();
+  const auto fits = [&](const std::string& format) {
+    return ending == "." + format || (ending == ".md" && format == "markdown") ||
+           (ending == ".xml" && format == "junit");
+  };
+  const auto found = std::ranges::find_if(formats, fits);
+  return found != formats.end() ? *found : formats.front();
+}
+
+std::string ResultOptions::format() const { return format_.empty() ? format_by_name(output_, formats_) : format_; }
+
 void ResultOptions::add_to(std::vector<Option>& options, const std::vector<std::string>& more_formats) {
-  std::vector<std::string> formats = format_names();
-  formats.insert(formats.end(), more_formats.begin(), more_formats.end());
-  options.push_back({"--format", &format_, "Form of the result", "FORMAT", formats});
+  formats_ = format_names();
+  formats_.insert(formats_.end(), more_formats.begin(), more_formats.end());
+  options.push_back(
+      {"--format", &format_, "Form of the result (default: as the name of -o says, or text)", "FORMAT", formats_});
   options.push_back({"-o,--output", &output_, "Where to write the result", "FILE"});
 }
 
@@ -43,8 +57,8 @@ void ResultOptions::check(const std::vector<std::string>& inputs) const {
 }
 
 Style ResultOptions::style() const {
-  const Format format = format_named(format_);
-  return output_ == "-" ? style_for(stdout, format) : Style{.format = format};
+  const Format chosen = format_named(format());
+  return output_ == "-" ? style_for(stdout, chosen) : Style{.format = chosen};
 }
 
 void ResultOptions::write(const std::string& result) const {
@@ -53,7 +67,7 @@ void ResultOptions::write(const std::string& result) const {
 
 void ResultOptions::explain_exit(const std::vector<std::string>& failures, const std::vector<std::string>& obstacles,
                                  const std::vector<std::string>& notes) const {
-  if (output_ == "-" && (format_ == "text" || format_ == "markdown")) return;
+  if (output_ == "-" && (format() == "text" || format() == "markdown")) return;
   for (const std::string& failure : failures) print_warning(failure);
   for (const std::string& obstacle : obstacles) print_warning("cannot judge: " + obstacle);
   for (const std::string& note : notes) print_warning(note);

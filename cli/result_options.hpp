@@ -13,6 +13,9 @@ namespace gpuwork::cli {
 /// folders.
 void check_output(const std::string& output, const std::vector<std::string>& inputs);
 
+/// The one of `formats` that the output's name stands for, such as "html" for a.html.gz; or else the first.
+std::string format_by_name(const std::string& output, const std::vector<std::string>& formats);
+
 /// `--format` and `--output`.
 class ResultOptions {
  public:
@@ -23,8 +26,8 @@ class ResultOptions {
   /// of these are standard input.
   void check(const std::vector<std::string>& inputs = {}) const;
   [[nodiscard]] const std::string& output() const { return output_; }
-  [[nodiscard]] bool junit() const { return format_ == "junit"; }
-  [[nodiscard]] bool html() const { return format_ == "html"; }
+  [[nodiscard]] bool junit() const { return format() == "junit"; }
+  [[nodiscard]] bool html() const { return format() == "html"; }
   [[nodiscard]] Style style() const;
   void write(const std::string& result) const;
 
@@ -33,7 +36,10 @@ class ResultOptions {
                     const std::vector<std::string>& notes = {}) const;
 
  private:
-  std::string format_ = "text";
+  [[nodiscard]] std::string format() const;
+
+  std::vector<std::string> formats_;
+  std::string format_;
   std::string output_ = "-";
 };
 

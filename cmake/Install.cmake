@@ -25,8 +25,9 @@ install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib
   POST_EXCLUDE_REGEXES "^(/usr)?/lib[^.]*/lib(stdc\\+\\+|gcc_s|z)\\.so")
 
 install(DIRECTORY references DESTINATION share/gpuwork)
-install(FILES LICENSE NOTICE DESTINATION share/doc/gpuwork)
-install(DIRECTORY docs/ DESTINATION share/doc/gpuwork OPTIONAL)
+# The manual lies as in the checkout, so that its links and its commands work there too.
+install(FILES README.md LICENSE NOTICE DESTINATION share/doc/gpuwork)
+install(DIRECTORY docs examples references DESTINATION share/doc/gpuwork REGEX "/examples/[^/]*/build" EXCLUDE)
 install(FILES cli/completion/gpuwork.bash DESTINATION share/bash-completion/completions RENAME gpuwork)
 install(FILES cli/completion/gpuwork.zsh DESTINATION share/zsh/vendor-completions RENAME _gpuwork)
 

@@ -36,6 +36,10 @@ class BenchRun {
         end = run_worker(sample, settled);
       }
       if (sample + 1 == request_.processes && !request_.soak_flags.empty()) soak(sample);
+      if (sample == 0 && supervisor_.stop_signal() != 0 && rows_settled_in(0).empty()) {
+        throw Error(static_cast<ExitCode>(128 + supervisor_.stop_signal()),
+                    "interrupted before any result, so there is no report");
+      }
       journal_.end_sample(sample, end);
       if (supervisor_.stop_signal() != 0) {
         journal_.add({.loss = {{loss::kInterrupted, 1}},

@@ -72,8 +72,13 @@ HistoryEntry history_entry(std::string file, const Run& run) {
 }
 
 History build_history(std::vector<HistoryEntry> entries, const std::vector<ThresholdRule>& thresholds) {
-  sort_oldest_first(entries);
   History history;
+  for (const HistoryEntry& entry : entries) {
+    if (entry.copy_of.empty()) continue;
+    history.notes.push_back(fmt::format("{} is left out, as a copy of {}.", entry.report.file, entry.copy_of));
+  }
+  std::erase_if(entries, [](const HistoryEntry& entry) { return !entry.copy_of.empty(); });
+  sort_oldest_first(entries);
   const auto gathered = gather_series(entries, history);
   TimeNames times;
   for (const HistorySeries& series : history.series) times.add(series.name, series.metric);

@@ -25,6 +25,7 @@ struct HistoryEntry {
   HistoryReport report;
   bool complete = true;
   std::vector<Subject> subjects;
+  std::string copy_of;  ///< Another file that holds the very same run.
 };
 
 HistoryEntry history_entry(std::string file, const Run& run);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "reports/base/error.hpp"
+#include "reports/base/join.hpp"
 #include "reports/io/input_file.hpp"
 #include "reports/io/merge.hpp"
 #include "reports/journal/read.hpp"
@@ -81,6 +82,19 @@ bool has_copies(const std::vector<Run>& runs) {
   return false;
 }
 
+std::vector<std::string> doubts_about_merging(const std::vector<Run>& runs) {
+  std::vector<std::string> doubts;
+  if (has_copies(runs))
+    doubts.emplace_back("Some inputs are copies of one run, so the spread between runs is too small.");
+  // The ranks of a job may well have arguments of their own.
+  const auto differs = [&](const Run& run) { return ranks_in(run).empty() && run.command != runs.front().command; };
+  if (const auto other = std::ranges::find_if(runs, differs); other != runs.end()) {
+    doubts.push_back(fmt::format("Different commands are taken as runs of one program: '{}' and '{}'.",
+                                 join(runs.front().command, " "), join(other->command, " ")));
+  }
+  return doubts;
+}
+
 }  // namespace
 
 std::vector<fs::path> run_files_in(const fs::path& folder) {
@@ -106,12 +120,10 @@ Run load_runs(const std::vector<fs::path>& paths) {
       runs.push_back(read_one_run(file));
     }
   }
-  const bool repeated = has_copies(runs);
+  const std::vector<std::string> doubts = doubts_about_merging(runs);
   try {
     Run whole = merge_runs(std::move(runs));
-    if (repeated) {
-      whole.warnings.emplace_back("Some inputs are copies of one run, so the spread between runs is too small.");
-    }
+    whole.warnings.insert(whole.warnings.end(), doubts.begin(), doubts.end());
     return whole;
   } catch (const InputError& error) {
     const std::string others = paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "";

@@ -17,7 +17,7 @@ struct FleetFile {
   void read() {
     try {
       const Run run = load_run(path);
-      report = {path.string(), run.complete(), profile_gpus(run)};
+      report = {path.string(), run.complete(), profile_gpus(run), run.start_unix_ns};
     } catch (...) {
       error = std::current_exception();
     }

@@ -29,13 +29,27 @@ bool join_job(std::vector<RankFiles>& launches, std::int64_t rank, const std::fi
   return false;
 }
 
+using FilesByStart = std::map<std::int64_t, std::filesystem::path>;
+
+/// The name of a file already seen that holds the same run, as `gzip -k` leaves one; or nothing.
+std::string earlier_copy(const Run& run, const std::filesystem::path& file, FilesByStart& seen) {
+  if (!run.start_unix_ns) return "";
+  const auto [first, is_new] = seen.emplace(*run.start_unix_ns, file);
+  return !is_new && load_run(first->second) == run ? first->second.filename() : "";
+}
+
 }  // namespace
 
 std::vector<HistoryEntry> load_history(const std::filesystem::path& folder) {
   std::vector<HistoryEntry> entries;
   std::map<std::string, std::vector<RankFiles>> jobs;
+  FilesByStart by_start;
   for (const auto& path : run_files_and_folders_in(folder)) {
     const Run run = load_run(path);
+    if (const std::string original = earlier_copy(run, path, by_start); !original.empty()) {
+      entries.push_back({.report = {path.filename()}, .copy_of = original});
+      continue;
+    }
     const std::set<std::int64_t> ranks = ranks_in(run);
     if (ranks.size() != 1 || !join_job(jobs[run.job], *ranks.begin(), path, entries.size())) {
       entries.push_back(history_entry(path.filename(), run));

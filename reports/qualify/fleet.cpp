@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "reports/qualify/row_facts.hpp"
 
@@ -119,7 +120,7 @@ void survey_model(const std::string& name, const Group& group, Fleet& fleet) {
     const auto compared = [&](const auto& entry) { return yardsticks.contains(entry.first); };
     if (group.size() > 1 && std::ranges::none_of(gpu->figures, compared)) {
       fleet.obstacles.push_back(
-          fmt::format("{}: {} shares no measurement with the others; run `gpuwork bench --filter limit_`", *file,
+          fmt::format("{}: {} shares no measured limit with the others; run `gpuwork bench --filter limit_`", *file,
                       gpu_location(gpu->device)));
     }
   }
@@ -135,10 +136,19 @@ ExitCode Fleet::exit_code() const {
 Fleet survey_fleet(const std::vector<FleetReport>& reports) {
   Fleet fleet;
   std::map<std::string, Group> groups;
+  std::set<std::pair<std::int64_t, std::string>> seen;
   for (const FleetReport& report : reports) {
     if (report.gpus.empty()) fleet.obstacles.push_back(report.file + ": the run used no GPU that it describes");
     if (!report.complete) fleet.obstacles.push_back(report.file + ": the run is incomplete");
-    for (const GpuProfile& gpu : report.gpus) groups[gpu.device.name].push_back({&report.file, &gpu});
+    for (const GpuProfile& gpu : report.gpus) {
+      if (!report.start_unix_ns || gpu.device.uuid.empty() ||
+          seen.emplace(*report.start_unix_ns, gpu.device.uuid).second) {
+        groups[gpu.device.name].push_back({&report.file, &gpu});
+      } else {
+        fleet.notes.push_back(
+            fmt::format("{}: {} is left out, as a copy of another report", report.file, gpu_location(gpu.device)));
+      }
+    }
   }
   for (const auto& [name, group] : groups) survey_model(name, group, fleet);
   if (std::ranges::none_of(groups, [](const auto& entry) { return entry.second.size() > 1; })) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,9 +44,10 @@ struct FleetReport {
   std::string file;
   bool complete = true;
   std::vector<GpuProfile> gpus;
+  std::optional<std::int64_t> start_unix_ns;
 };
 
-/// A GPU counts once for each report that it is in.
+/// A GPU counts once for each run that it is in.
 Fleet survey_fleet(const std::vector<FleetReport>& reports);
 
 }  // namespace gpuwork

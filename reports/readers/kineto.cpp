@@ -71,6 +71,7 @@ class KinetoTrace {
       base_ns_ = type == JsonType::number ? json_.integer() : read_kineto_number(json_).value_or(0);
       if (base_ns_ < 0 || base_ns_ > kLatestTraceNs) json_.fail("this is not a time since 1970");
     }
+    if (key == "otherData" && type == JsonType::object) refuse_own_export();
     if (key == "host_name" && type == JsonType::string) process().host = json_.string();
     if (key == "distributedInfo" && type == JsonType::object) read_job();
     if ((key == "deviceProperties" || key == "computeProperties") && type == JsonType::array) {
@@ -84,6 +85,16 @@ class KinetoTrace {
         process().versions["cuda_driver"] = fmt::format("{}.{}", *version / 1000, *version % 1000 / 10);
       }
     }
+  }
+
+  /// It has Kineto's category for kernels and not for the rest, so it would read as a run without copies and calls.
+  void refuse_own_export() {
+    json_.object([&](std::string_view key) {
+      if (key == "exporter" && json_.type() == JsonType::string && json_.string().starts_with("gpuwork ")) {
+        json_.fail(
+            "this is gpuwork's export for Perfetto, which cannot be read back; use the report that it came from");
+      }
+    });
   }
 
   void read_job() {

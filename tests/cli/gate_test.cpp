@@ -187,6 +187,24 @@ TEST_F(GateCommands, HistoryOfOneReportCannotJudge) {
   EXPECT_TRUE(says(outcome.out, "Cannot judge: a history needs two reports or more."));
 }
 
+TEST_F(GateCommands, HistoryLeavesOutACopyOfAReport) {
+  for (const char* name : {"a.json", "b.json"}) copy(source_file("tests/data/gate/base.json.gz"), folder / name);
+  const Outcome outcome = run_gpuwork({"history", folder.path()});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_TRUE(says(outcome.out, "b.json is left out, as a copy of a.json."));
+}
+
+TEST_F(GateCommands, TheOutputsNameChoosesItsFormatUnlessOneIsGiven) {
+  const std::string base = result("base.json", 100);
+  for (const auto& [name, start] :
+       {std::pair{"c.html", "<!"}, {"c.json", "{"}, {"c.xml", "<?xml"}, {"c.csv", "name,"}}) {
+    run_gpuwork({"compare", base, base, "-o", folder / name});
+    EXPECT_TRUE(read_file(folder / name).starts_with(start)) << name;
+  }
+  run_gpuwork({"compare", base, base, "--format", "json", "-o", folder / "c.html"});
+  EXPECT_TRUE(read_file(folder / "c.html").starts_with("{"));
+}
+
 TEST_F(GateCommands, HistoryNamesTheCommitOfAStep) {
   for (int i = 0; i < 12; ++i) result(fmt::format("nightly/{}.json", i), (i < 7 ? 1000 : 1050) + i % 3);
   write_file(folder / "nightly/README.md", "notes");

@@ -28,6 +28,24 @@ TEST(Main, AnOutputNeverReplacesAnInput) {
   EXPECT_NE(run_gpuwork({"show", path, path}).err.find("copies of one run"), std::string::npos);
 }
 
+TEST(Main, APerfettoExportIsNotTakenForAKinetoTrace) {
+  const TempDir folder;
+  run_gpuwork(
+      {"export", source_file("tests/data/h100_copies.json.gz"), "--format", "perfetto", "-o", folder / "p.json"});
+  const Outcome outcome = run_gpuwork({"show", folder / "p.json"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.err.find("export for Perfetto"), std::string::npos) << outcome.err;
+}
+
+TEST(Main, RunsOfDifferentCommandsAreMergedWithAWarning) {
+  const TempDir folder;
+  for (const std::string name : {"a", "b"}) {
+    write_file(folder / (name + ".json"),
+               R"({"format": "gpuwork", "format_version": 1, "source": "record", "command": [")" + name + "\"]}");
+  }
+  EXPECT_NE(run_gpuwork({"show", folder.path()}).err.find("Different commands"), std::string::npos);
+}
+
 TEST(Main, FiltersThatBenchmarksWouldIgnoreAreRefused) {
   const std::string report = source_file("examples/reports/h100_a.json");
   const Outcome outcome = run_gpuwork({"compare", report, report, "--kernel", "VecAdd"});

@@ -20,7 +20,8 @@ TEST(CheckReference, RefusesAFilterThatItWouldIgnore) {
 }
 
 TEST(FleetCommand, PassesEqualGpusAndNamesAFileThatItCannotRead) {
-  EXPECT_EQ(run_gpuwork({"fleet", h100_report(), h100_report()}).status, 0);
+  EXPECT_EQ(run_gpuwork({"fleet", source_file("examples/reports")}).status, 0);
+  EXPECT_EQ(run_gpuwork({"fleet", h100_report(), h100_report()}).status, 3);
   EXPECT_EQ(run_gpuwork({"fleet", h100_report()}).status, 3);
   const TempDir folder;
   write_file(folder / "node3.json", R"({"format": "gpuwork", )");

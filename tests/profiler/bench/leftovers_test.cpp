@@ -50,6 +50,13 @@ TEST_F(Leftovers, TheJournalOfAKilledBenchIsNamed) {
   }
 }
 
+TEST_F(Leftovers, AnInterruptBeforeAnyResultKeepsTheOldReport) {
+  write_file(folder / "run.json", "baseline");
+  run("bench -o run.json -- $WORKER", "(kill -TERM $victim)");
+  EXPECT_EQ(files(), std::set<std::string>{"run.json"});
+  EXPECT_EQ(read_file(folder / "run.json"), "baseline");
+}
+
 TEST_F(Leftovers, TheJournalOfAReportThatCannotBeWrittenIsNamed) {
   const std::string said = run("record -o run.json -- mkdir run.json", "");
   EXPECT_EQ(files(), (std::set<std::string>{"run.json", "run.json.journal"}));
