@@ -65,9 +65,8 @@ void furnish(const fs::path& folder) {
   };
   place(built_file("bin/gpuwork"), "build/bin/gpuwork");
   for (const char* name : {"references", "build/share/gpuwork/references"}) place(source_file("references"), name);
-  for (const char* name : {"gpu.json", "node.json", "nodes/a.json", "nodes/b.json"})
-    place(source_file("references/H100.json.gz"), name);
-  place(source_file("examples/reports"), "examples/reports");
+  for (const char* name : {"gpu.json", "node.json"}) place(source_file("references/H100.json.gz"), name);
+  for (const char* name : {"examples/reports", "nodes"}) place(source_file("examples/reports"), name);
   place(source_file("tests/data/journal_v1"), "run.json.journal");
   write(load_run(short_suite(1)), "base.json");
   write(load_run(short_suite(2)), "new.json");

@@ -41,7 +41,7 @@ TEST(Main, RunsOfDifferentCommandsAreMergedWithAWarning) {
   const TempDir folder;
   for (const std::string name : {"a", "b"}) {
     write_file(folder / (name + ".json"),
-               R"({"format": "gpuwork", "format_version": 1, "source": "record", "command": [")" + name + "\"]}");
+               R"({"format": "gpuwork", "format_version": 1, "samples": [{}], "command": [")" + name + "\"]}");
   }
   EXPECT_NE(run_gpuwork({"show", folder.path()}).err.find("Different commands"), std::string::npos);
 }
