@@ -4,10 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace gpuwork {
-
 /// Counts that are read before and after a run, and kept under the keys that `before` and `after` make of these.
-namespace health {
+namespace gpuwork::health {
+
 inline constexpr const char* kCorrectedEccErrors = "corrected_ecc_errors";  ///< Since the driver was loaded
 inline constexpr const char* kUncorrectedEccErrors = "uncorrected_ecc_errors";
 inline constexpr const char* kRemappedRows = "remapped_rows";
@@ -20,6 +19,5 @@ inline constexpr const char* kProcesses = "processes";  ///< That have a context
 inline std::string before(std::string_view key) { return std::string(key) + "_before"; }
 inline std::string after(std::string_view key) { return std::string(key) + "_after"; }
 inline bool is_reading(std::string_view key) { return key.ends_with("_before") || key.ends_with("_after"); }
-}  // namespace health
 
-}  // namespace gpuwork
+}  // namespace gpuwork::health

@@ -17,7 +17,7 @@ class Leftovers : public testing::Test {
   std::string run(const std::string& arguments, const std::string& deed) {
     write_file(scripts / "worker", "victim=$(cat \"$SCRIPTS/pid\"); (sleep 60; touch survivor) & " + deed + "; wait\n");
     return run_shell("cd " + shell_word(folder.path()) + "; export TMPDIR=$PWD SCRIPTS=" + shell_word(scripts.path()) +
-                     "; WORKER=\"sh $SCRIPTS/worker\"; setsid sh -c 'echo $$ >\"$SCRIPTS/pid\"; exec \"$@\"' - " +
+                     R"(; WORKER="sh $SCRIPTS/worker"; setsid sh -c 'echo $$ >"$SCRIPTS/pid"; exec "$@"' - )" +
                      shell_word(built_file("bin/gpuwork")) + " " + arguments + " 2>&1 | cat")
         .out;
   }
@@ -33,7 +33,7 @@ class Leftovers : public testing::Test {
 
 TEST_F(Leftovers, NoWorkerAndNoScratchFolder) {
   for (const char* arguments :
-       {"bench -- $WORKER", "bench --list -- $WORKER", "ab --base \"$WORKER && :\" --new \"$WORKER && :\""}) {
+       {"bench -- $WORKER", "bench --list -- $WORKER", R"(ab --base "$WORKER && :" --new "$WORKER && :")"}) {
     for (const char* deed : {"kill -KILL $victim", "(kill -TERM $victim)", "kill -KILL -$victim", "exit 1"}) {
       run(arguments, deed);
       ASSERT_EQ(files(), std::set<std::string>{}) << arguments << ": " << deed;
