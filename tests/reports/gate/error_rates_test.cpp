@@ -95,8 +95,8 @@ TEST(ErrorRates, OnGoogleBenchmarkRunsOfOneBinary) {
 TEST(ErrorRates, OnReportsOfUnchangedCode) {
   AlarmRate one_gpu;
   AlarmRate two_gpus;
-  // The two sets are from different builds of the harness, so they are not compared with each other.
-  for (const std::string set : {"one_gpu", "two_gpus"}) {
+  // The sets are from different builds of the harness, so they are not compared with each other.
+  for (const std::string set : {"one_gpu", "two_gpus", "held_out"}) {
     const Runs reports = runs_in(source_file("tests/data/gate/" + set));
     for (const gpuwork::Run& base : reports) {
       for (const gpuwork::Run& changed : reports) {
@@ -106,6 +106,7 @@ TEST(ErrorRates, OnReportsOfUnchangedCode) {
     }
   }
   EXPECT_GE(one_gpu.comparisons, 12 * 11);
+  EXPECT_GE(two_gpus.comparisons, 60);
   EXPECT_LE(one_gpu.print("on one GPU"), 0.01);
   EXPECT_LE(two_gpus.print("between two GPUs"), 0.01);
 }
