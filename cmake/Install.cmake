@@ -18,6 +18,9 @@ endif()
 set_target_properties(${gpuwork_binaries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${gpuwork_binaries} RUNTIME_DEPENDENCY_SET bundled
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)  # Otherwise CMake 4 warns of each library whose path is not normal.
+endif()
 # The C library and NVIDIA's are always the machine's own. So are the system's libstdc++ and zlib, because the driver
 # and CUPTI may need newer ones than the build had.
 install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib

@@ -22,6 +22,12 @@ using KernelRecord = CUpti_ActivityKernel10;
 using KernelRecord = CUpti_ActivityKernel9;
 #endif
 
+#if CUPTI_API_VERSION >= 130200
+using DeviceRecord = CUpti_ActivityDevice6;
+#else
+using DeviceRecord = CUpti_ActivityDevice5;
+#endif
+
 struct Buffer {
   std::uint8_t* bytes = nullptr;
   std::size_t size = 0, used = 0;
@@ -63,7 +69,7 @@ Record* append(const Record& record) {
 }
 
 void append_device() {
-  append(CUpti_ActivityDevice5{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = strdup("Stand-in"), .isCudaVisible = 1});
+  append(DeviceRecord{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = strdup("Stand-in"), .isCudaVisible = 1});
 }
 
 CUptiResult switch_member(std::set<int> State::*set, unsigned member, bool on) {
