@@ -45,6 +45,7 @@ class Record : public Command {
         {"--range", &settings.range, "Trace only while an NVTX range of this name is open", "NAME[@DOMAIN]"},
         {"--profiler-api", &settings.profiler_api, "Trace only between cudaProfilerStart and cudaProfilerStop"},
         {"--repeat", &repeats_, "Run the program this often, with controls, as repetitions for compare", "N"},
+        {"--no-stacks", &no_stacks_, "Do not note which line of the program makes each call"},
         {"--no-telemetry", &no_telemetry_, "Take no readings of clocks, power and health"},
         {"--no-calibration", &no_calibration_, "Do not measure the tracer's own cost; assume default rates"},
         {"--label", &labels_, "A note to keep in the report", "KEY=VALUE"},
@@ -101,6 +102,7 @@ class Record : public Command {
     request_.delay_ns = time_of(delay_);
     settings.duration_ns = time_of(duration_);
     settings.period_ns = time_of(every_);
+    settings.stacks = !no_stacks_;
     request_.repeats = repeats_.value_or(1);
     request_.controls = repeats_.has_value();
     if (request_.repeats < 1) throw InputError("--repeat must be at least 1");
@@ -117,6 +119,7 @@ class Record : public Command {
     run.settings = {{"api", settings.api},
                     {"graphs", settings.graphs},
                     {"unified_memory", settings.unified_memory},
+                    {"stacks", settings.stacks ? "" : "off"},
                     {"delay", delay_},
                     {"duration", duration_},
                     {"every", every_},
@@ -131,7 +134,7 @@ class Record : public Command {
   std::string delay_, duration_, every_, output_ = "gpuwork.json";
   std::optional<int> repeats_;
   std::vector<std::string> labels_;
-  bool keep_journal_ = false, no_telemetry_ = false, no_calibration_ = false, quiet_ = false;
+  bool keep_journal_ = false, no_stacks_ = false, no_telemetry_ = false, no_calibration_ = false, quiet_ = false;
 };
 
 const Registration<Record> kRecord({"record", "Record any CUDA program and its children, unmodified",

@@ -21,7 +21,8 @@ journal::CaptureSettings settings_for_loops(const journal::CaptureSettings& reco
           .api = recorded.api,
           .graphs = recorded.graphs,
           .unified_memory = recorded.unified_memory,
-          .opens_unix_ns = recorded.windowed() ? 1 : 0};
+          .opens_unix_ns = recorded.windowed() ? 1 : 0,
+          .stacks = recorded.stacks};
 }
 
 /// Without the host's name, which is new in each container and differs between the equal nodes of a cluster.

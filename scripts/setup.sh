@@ -8,11 +8,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-~/.cache}/gpuwork
 
-apt_packages=(g++ ccache cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
-  libsqlite3-dev nlohmann-json3-dev node-d3 rapidjson-dev zlib1g-dev)
+apt_packages=(g++ ccache cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libdw-dev libfmt-dev libgmock-dev
+  libgtest-dev libsqlite3-dev nlohmann-json3-dev node-d3 rapidjson-dev zlib1g-dev)
 # conda-forge's d3 lacks the built file, which mpld3 has.
-conda_packages=(gxx=14 ccache cmake ninja benchmark libboost-headers cli11 fmt gmock gtest jq jsonschema libsqlite mpld3
-  nlohmann_json rapidjson zlib)
+conda_packages=(gxx=14 ccache cmake ninja benchmark libboost-headers cli11 elfutils fmt gmock gtest jq jsonschema libsqlite
+  mpld3 nlohmann_json rapidjson zlib)
 conda_cuda_packages=(cuda-nvcc cuda-cccl cuda-cudart-dev cuda-cudart-static cuda-cupti-dev cuda-driver-dev
   cuda-nvtx-dev cuda-profiler-api)
 

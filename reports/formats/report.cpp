@@ -36,6 +36,10 @@ Run read_report(InputFile& input) {
     stream_json(input, check_report_identity);
     throw;
   }
+  // Reports may lack these columns.
+  Timeline& timeline = run.timeline;
+  if (timeline.operations.stack.empty()) timeline.operations.stack.resize(timeline.operations.size(), kNone);
+  if (timeline.calls.stack.empty()) timeline.calls.stack.resize(timeline.calls.size(), kNone);
   if (run.repetitions.empty()) input.fail("at samples: a report has at least one");
   return run;
 }

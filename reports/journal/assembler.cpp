@@ -41,6 +41,7 @@ class Assembler::File final : public Sink {
       timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
     }
     for (const auto& [operation, copy] : peer_copies_) timeline_.operations.work[operation] = work_of(copy);
+    stacks_.finish(links_);
     finish_waits();
     for (const Coefficient& each : coefficients_) {
       if (const Index call = links_.find(each.call.id); call != kNone) timeline_.coefficients.add({call, each.hash});
@@ -106,6 +107,23 @@ class Assembler::File final : public Sink {
     waits_.emplace_back(wait, event == events_.end() ? EventRecord{} : event->second);
   }
   void add(const Coefficient& coefficient) { coefficients_.push_back(coefficient); }
+  void add(const PythonStack& stack) { stacks_.add(stack); }
+  void add(const NativeStack& stack) { stacks_.add(stack); }
+  void add(const CallStack& stack) { stacks_.add(stack); }
+  void add(const NodeStack& node) {
+    // Another thread's records may have come between the work and this one.
+    constexpr std::size_t kLookBack = 4096;
+    for (std::size_t i = launches_.size(); i-- > 0 && launches_.size() - i <= kLookBack;) {
+      const auto operation = static_cast<Index>(first_operation_ + i);
+      if (launches_[i] == node.launch.id && timeline_.operations.start_ns[operation] == since_origin(node.start))
+        return stacks_.add_node(operation, node.stack);
+    }
+  }
+  void add(const HostSample& sample) {
+    const Ns start = since_origin(sample.start, sample.duration_ns);
+    if (const Index stack = stacks_.find(sample.stack); stack != kNone)
+      timeline_.host_samples.add({start, sample.duration_ns, thread(sample.thread), stack});
+  }
   void add(const Allocation& allocation) { allocations_.push_back(allocation); }
   void add(const Overhead& overhead) {
     timeline_.overheads.add({since_origin(overhead.start, overhead.duration_ns), overhead.duration_ns,
@@ -340,6 +358,7 @@ class Assembler::File final : public Sink {
   const std::size_t first_operation_ = timeline_.operations.size();
   std::vector<std::int64_t> launches_;
   CallLinks links_;
+  FileStacks stacks_{owner_.stacks_, timeline_};
   std::vector<Index> names_;
   std::map<std::array<std::int64_t, 14>, Index> kernels_;
   std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t>, Index> streams_;

@@ -5,6 +5,7 @@
 
 #include "reports/journal/counter_means.hpp"
 #include "reports/journal/decoder.hpp"
+#include "reports/journal/file_stacks.hpp"
 #include "reports/journal/gpu_readings.hpp"
 #include "reports/model/run.hpp"
 #include "reports/model/table.hpp"
@@ -45,6 +46,7 @@ class Assembler {
   Run run_;
   Interner<std::string> names_{run_.timeline.names};
   Interner<Work> works_{run_.timeline.works};
+  RunStacks stacks_{run_};
   GpuReadings readings_;
   CounterMeans counters_;
 };

@@ -339,11 +339,49 @@ struct Exec {
   static void fields(auto& r, auto& io) { io(r.time, r.failed); }
 };
 
+/// A stack is a frame inside a shorter stack, whose record came earlier. Their ids count from 1, and 0 is none.
+struct PythonStack {
+  std::int64_t id = 0, parent = 0;
+  Text file, function;
+  std::int64_t line = 0;
+  static void fields(auto& r, auto& io) { io(r.id, r.parent, r.file, r.function, r.line); }
+};
+
+/// The same for native code, which the reader names. The address is one inside the call, as the binary was linked.
+struct NativeStack {
+  std::int64_t id = 0, parent = 0;
+  Text binary, stamp;  ///< The stamp tells whether the file is still the same: see `stamp_of_file`.
+  std::int64_t address = 0;
+  static void fields(auto& r, auto& io) { io(r.id, r.parent, r.binary, r.stamp, r.address); }
+};
+
+struct CallStack {
+  Correlation call;
+  std::int64_t stack = 0;
+  static void fields(auto& r, auto& io) { io(r.call, r.stack); }
+};
+
+/// The frames that made a graph's node, from inside those that made the graph. It follows the node's work.
+struct NodeStack {
+  Time start;
+  Correlation launch;
+  std::int64_t stack = 0;
+  static void fields(auto& r, auto& io) { io(r.start, r.launch, r.stack); }
+};
+
+struct HostSample {
+  Time start;
+  Ns duration_ns = 0;
+  std::int64_t thread = 0, stack = 0;
+  static void fields(auto& r, auto& io) { io(r.start, r.duration_ns, r.thread, r.stack); }
+};
+
 using Record =
     std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation, Overhead,
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
                  Warning, Document, RunningRow, End, GpuFact, GpuState, CounterValue, CountedLaunch, CounterProblem,
-                 CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec>;
+                 CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
+                 NativeStack, CallStack, NodeStack, HostSample>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

@@ -18,6 +18,7 @@ void each_setting(auto& settings, auto&& visit) {
   visit("profiler_api", settings.profiler_api);
   visit("range", std::quoted(settings.range));
   visit("turn_ns", settings.turn_ns);
+  visit("stacks", settings.stacks);
 }
 
 }  // namespace

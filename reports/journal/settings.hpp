@@ -36,6 +36,7 @@ struct CaptureSettings {
 
   /// Under `ab`, a recorded program passes its turn at the first wait after so long. 0 is never.
   Ns turn_ns = 0;
+  bool stacks = true;  ///< Of the calls that are kept.
 
   [[nodiscard]] bool windowed() const { return opens_unix_ns != 0 || profiler_api || !range.empty(); }
   bool operator==(const CaptureSettings&) const = default;

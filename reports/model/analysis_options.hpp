@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reports/model/intervals.hpp"
+#include "reports/model/own_code.hpp"
 #include "reports/model/run.hpp"
 
 namespace gpuwork {
@@ -26,6 +27,7 @@ struct RunFilter {
 struct AnalysisOptions {
   RunFilter filter;  ///< What `filter_run` has cut the run with.
   std::string step;  ///< The name of the range that marks a step.
+  CodeBoundary code;
 };
 
 /// Each option that is not given comes from the run's settings, if they hold it.

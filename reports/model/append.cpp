@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "reports/base/lists.hpp"
 #include "reports/model/references.hpp"
+#include "reports/model/stacks.hpp"
 #include "reports/model/table.hpp"
 
 namespace gpuwork {
@@ -74,6 +76,20 @@ void append_table(Table& to, Table& from) {
       }
     });
   });
+}
+
+/// Moves the frames and stacks over, and returns where each stack went.
+std::vector<Index> unite_stacks(Timeline& to, Timeline& from) {
+  const Stacks stacks = std::exchange(from.stacks, {});
+  if (stacks.size() == 0) return {};
+  const std::vector<Index> frames = transformed(from.frames, Interner(to.frames));
+  StackBuilder builder(to);
+  std::vector<Index> moved_to;
+  for (std::size_t row = 0; row < stacks.size(); ++row) {
+    const Index parent = stacks.parent[row];
+    moved_to.push_back(builder.push(parent == kNone ? kNone : moved_to[parent], frames[stacks.frame[row]]));
+  }
+  return moved_to;
 }
 
 void append_timeline(Timeline& to, Timeline& from) {
@@ -160,6 +176,7 @@ void append_run(Run& whole, Run part, Ns offset_ns, Index first_repetition) {
   repoint_all(part, Target::devices, unite_lists(whole.devices, part.devices, same_device));
   repoint_all(part, Target::names, transformed(part.timeline.names, Interner(whole.timeline.names)));
   repoint_all(part, Target::works, transformed(part.timeline.works, Interner(whole.timeline.works)));
+  repoint_all(part, Target::stacks, unite_stacks(whole.timeline, part.timeline));
 
   for (Index position = first_repetition; const Repetition& repetition : part.repetitions) {
     if (position < std::ssize(whole.repetitions)) {

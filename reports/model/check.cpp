@@ -39,12 +39,25 @@ class RunChecker {
       check_between("counters[].launches", counters.launches, 0, kLargestCount);
       for (const auto& [name, value] : counters.values) check_figure("counters[].values." + name, value);
     }
+    check_stacks(run.timeline);
     check_machine(run);
     check_benchmarks(run.benchmarks);
   }
 
  private:
   static constexpr std::int64_t kLargestCount = std::numeric_limits<std::int32_t>::max();
+
+  void check_stacks(const Timeline& timeline) const {
+    for (const Frame& frame : timeline.frames) {
+      check_name("timeline.frames[].file", frame.file);
+      check_name("timeline.frames[].function", frame.function);
+      check_between("timeline.frames[].line", frame.line, 0, kLargestCount);
+    }
+    for (Index row = 0; row < std::ssize(timeline.stacks); ++row) {
+      if (timeline.stacks.parent[row] >= row)
+        fail(fmt::format("timeline.stacks.parent[{}]", row), "not an earlier row");
+    }
+  }
 
   void check_machine(const Run& run) const {
     for (const Host& host : run.hosts) check_between("hosts[].clock_error_ns", host.clock_error_ns.value_or(0));

@@ -111,6 +111,7 @@ void trim_host_side(Timeline& timeline, const std::vector<TimeSet>& kept) {
   keep_rows_if(timeline.coefficients, [&](Index row) { return timeline.coefficients.call[row] != kNone; });
   keep_rows_if(timeline.waits, [&](Index row) { return timeline.waits.call[row] != kNone; });
   keep_rows_if(timeline.overheads, [&](Index row) { return during(timeline.overheads, row); });
+  keep_rows_if(timeline.host_samples, [&](Index row) { return during(timeline.host_samples, row); });
 
   const RangeLaunches remaining(timeline);
   const auto owns_work = [&](Index range) {

@@ -125,6 +125,14 @@ void link_operations(Timeline& timeline) {
   repoint(timeline.operations.range, range_of_call);
 }
 
+void link_stacks(Timeline& timeline) {
+  Operations& operations = timeline.operations;
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    if (operations.stack[i] == kNone && operations.call[i] != kNone)
+      operations.stack[i] = timeline.calls.stack[operations.call[i]];
+  }
+}
+
 }  // namespace
 
 void normalize(Timeline& timeline) {
@@ -143,9 +151,11 @@ void normalize(Timeline& timeline) {
   sort_by(timeline.allocations, timeline.allocations.time_ns);
   sort_by(timeline.overheads, timeline.overheads.start_ns);
   sort_by(timeline.telemetry, timeline.telemetry.time_ns);
+  sort_by(timeline.host_samples, timeline.host_samples.start_ns);
   link_callers(timeline);
   link_parents(timeline);
   link_operations(timeline);
+  link_stacks(timeline);
 }
 
 }  // namespace gpuwork

@@ -8,7 +8,18 @@
 
 namespace gpuwork {
 
-enum class Target : std::uint8_t { repetitions, devices, processes, names, works, threads, streams, calls };
+enum class Target : std::uint8_t {
+  repetitions,
+  devices,
+  processes,
+  names,
+  works,
+  threads,
+  streams,
+  calls,
+  frames,
+  stacks
+};
 
 struct Reference {
   const char* place;  ///< As in the report's JSON.
@@ -20,7 +31,8 @@ inline std::size_t size_of(const Run& run, Target target) {
   const Timeline& timeline = run.timeline;
   const std::array sizes = {run.repetitions.size(),  run.devices.size(),    run.processes.size(),
                             timeline.names.size(),   timeline.works.size(), timeline.threads.size(),
-                            timeline.streams.size(), timeline.calls.size()};
+                            timeline.streams.size(), timeline.calls.size(), timeline.frames.size(),
+                            timeline.stacks.size()};
   return sizes.at(static_cast<std::size_t>(target));
 }
 
@@ -52,6 +64,8 @@ void visit_references(auto& run, auto&& visit) {
   all({"timeline.operations.work", Target::works}, timeline.operations.work);
   all({"timeline.operations.stream", Target::streams}, timeline.operations.stream);
   all({"timeline.operations.call", Target::calls, true}, timeline.operations.call);
+  all({"timeline.operations.stack", Target::stacks, true}, timeline.operations.stack);
+  all({"timeline.calls.stack", Target::stacks, true}, timeline.calls.stack);
   all({"timeline.calls.name", Target::names}, timeline.calls.name);
   all({"timeline.calls.thread", Target::threads}, timeline.calls.thread);
   all({"timeline.ranges.name", Target::names}, timeline.ranges.name);
@@ -68,6 +82,10 @@ void visit_references(auto& run, auto&& visit) {
   all({"timeline.overheads.name", Target::names}, timeline.overheads.name);
   all({"timeline.overheads.thread", Target::threads, true}, timeline.overheads.thread);
   all({"timeline.telemetry.device", Target::devices}, timeline.telemetry.device);
+  all({"timeline.stacks.frame", Target::frames}, timeline.stacks.frame);
+  all({"timeline.stacks.parent", Target::stacks, true}, timeline.stacks.parent);
+  all({"timeline.host_samples.thread", Target::threads}, timeline.host_samples.thread);
+  all({"timeline.host_samples.stack", Target::stacks}, timeline.host_samples.stack);
 }
 
 }  // namespace gpuwork

@@ -16,14 +16,21 @@ Index append_row(std::tuple<Columns&...> columns, Values... values) {
 
 }  // namespace
 
+Index Stacks::add(const Row& row) { return append_row(std::tie(frame, parent), row.frame, row.parent); }
+
+Index HostSamples::add(const Row& row) {
+  return append_row(std::tie(start_ns, duration_ns, thread, stack), row.start_ns, row.duration_ns, row.thread,
+                    row.stack);
+}
+
 Index Operations::add(const Row& row) {
-  return append_row(std::tie(start_ns, duration_ns, work, stream, bytes, call, range), row.start_ns, row.duration_ns,
-                    row.work, row.stream, row.bytes, row.call, kNone);
+  return append_row(std::tie(start_ns, duration_ns, work, stream, bytes, call, range, stack), row.start_ns,
+                    row.duration_ns, row.work, row.stream, row.bytes, row.call, kNone, row.stack);
 }
 
 Index Calls::add(const Row& row) {
-  return append_row(std::tie(start_ns, duration_ns, name, thread, result), row.start_ns, row.duration_ns, row.name,
-                    row.thread, row.result);
+  return append_row(std::tie(start_ns, duration_ns, name, thread, result, stack), row.start_ns, row.duration_ns,
+                    row.name, row.thread, row.result, row.stack);
 }
 
 Index Ranges::add(const Row& row) {

@@ -39,6 +39,58 @@ struct Stream {
   auto operator<=>(const Stream&) const = default;
 };
 
+/// A place in the program's code. It holds no source text.
+struct Frame {
+  std::string file;       ///< The source file; for native code without debug information, the binary.
+  std::int64_t line = 0;  ///< 0 is not known.
+  std::string function;
+  bool library = false;         ///< Of an installed package, the system or a compiler, and so not the user's own.
+  bool whole_function = false;  ///< The line is the one at which the function starts: the source says no more.
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+/// The function of a frame without a file, which a sample ends in while Python collects garbage.
+inline constexpr std::string_view kGarbageCollection = "garbage collection";
+
+/// Call stacks, as a tree. A row stands for the stack that ends in its frame.
+struct Stacks {
+  std::vector<Index> frame;
+  std::vector<Index> parent;  ///< The stack without that frame, which is an earlier row.
+
+  static void columns(auto& table, auto&& visit) {
+    visit("frame", table.frame);
+    visit("parent", table.parent);
+  }
+  struct Row {
+    Index frame = kNone, parent = kNone;
+  };
+  Index add(const Row& row);
+  [[nodiscard]] std::size_t size() const { return frame.size(); }
+  bool operator==(const Stacks&) const = default;
+};
+
+/// Where a launching thread was while it made no call. The samples of one thread do not overlap.
+struct HostSamples {
+  std::vector<Ns> start_ns, duration_ns;
+  std::vector<Index> thread, stack;
+
+  static void columns(auto& table, auto&& visit) {
+    visit("start_ns", table.start_ns);
+    visit("duration_ns", table.duration_ns);
+    visit("thread", table.thread);
+    visit("stack", table.stack);
+  }
+  struct Row {
+    Ns start_ns = 0, duration_ns = 0;
+    Index thread = kNone, stack = kNone;
+  };
+  Index add(const Row& row);
+  [[nodiscard]] std::size_t size() const { return start_ns.size(); }
+  [[nodiscard]] Interval time(std::size_t row) const { return {start_ns[row], start_ns[row] + duration_ns[row]}; }
+  bool operator==(const HostSamples&) const = default;
+};
+
 /// Kernels, copies and memsets.
 struct Operations {
   std::vector<Ns> start_ns, duration_ns;
@@ -46,6 +98,8 @@ struct Operations {
   std::vector<std::int64_t> bytes;  ///< kNone for kernels, and where the source does not say.
   std::vector<Index> call;          ///< The launch. All nodes of a graph launch share one. It may start after the work.
   std::vector<Index> range;         ///< The innermost range that owns the launch; set by `normalize`.
+  /// That of the launch, which `normalize` fills in. A graph's node has the frames that captured it inside those.
+  std::vector<Index> stack;
 
   static void columns(auto& table, auto&& visit) {
     visit("start_ns", table.start_ns);
@@ -55,12 +109,13 @@ struct Operations {
     visit("bytes", table.bytes);
     visit("call", table.call);
     visit("range", table.range);
+    visit("stack", table.stack);
   }
   struct Row {
     Ns start_ns = 0, duration_ns = 0;
     Index work = kNone, stream = kNone;
     std::int64_t bytes = kNone;
-    Index call = kNone;
+    Index call = kNone, stack = kNone;
   };
   Index add(const Row& row);
   [[nodiscard]] std::size_t size() const { return start_ns.size(); }
@@ -74,6 +129,7 @@ struct Calls {
   std::vector<Ns> start_ns, duration_ns;
   std::vector<Index> name, thread;
   std::vector<std::int32_t> result;  ///< CUDA's status code; 0 is success, kNone unknown.
+  std::vector<Index> stack;
 
   static void columns(auto& table, auto&& visit) {
     visit("start_ns", table.start_ns);
@@ -81,11 +137,13 @@ struct Calls {
     visit("name", table.name);
     visit("thread", table.thread);
     visit("result", table.result);
+    visit("stack", table.stack);
   }
   struct Row {
     Ns start_ns = 0, duration_ns = 0;
     Index name = kNone, thread = kNone;
     std::int32_t result = 0;
+    Index stack = kNone;
   };
   Index add(const Row& row);
   [[nodiscard]] std::size_t size() const { return start_ns.size(); }
@@ -261,6 +319,7 @@ struct Timeline {
   std::vector<Thread> threads;
   std::vector<Stream> streams;
   std::vector<Window> windows;
+  std::vector<Frame> frames;
 
   Operations operations;
   Calls calls;
@@ -270,6 +329,8 @@ struct Timeline {
   Overheads overheads;
   Telemetry telemetry;
   Coefficients coefficients;
+  Stacks stacks;
+  HostSamples host_samples;
 
   static void tables(auto& timeline, auto&& visit) {
     visit("operations", timeline.operations);
@@ -280,6 +341,8 @@ struct Timeline {
     visit("overheads", timeline.overheads);
     visit("telemetry", timeline.telemetry);
     visit("coefficients", timeline.coefficients);
+    visit("stacks", timeline.stacks);
+    visit("host_samples", timeline.host_samples);
   }
   /// Points the columns that name calls at where those went.
   void repoint_calls(const std::vector<Index>& moved_to);

@@ -11,6 +11,7 @@
 namespace gpuwork {
 
 GPUWORK_TO_AND_FROM_JSON(Thread, process, id, name, cpu_ns)
+GPUWORK_TO_AND_FROM_JSON(Frame, file, line, function, library, whole_function)
 GPUWORK_TO_AND_FROM_JSON(Window, process, start_ns, end_ns)
 
 void to_json(Json& json, const Stream& stream) {
@@ -90,6 +91,7 @@ void timeline_lists(auto& timeline, auto&& visit) {
   visit("threads", timeline.threads);
   visit("streams", timeline.streams);
   visit("windows", timeline.windows);
+  visit("frames", timeline.frames);
 }
 
 }  // namespace

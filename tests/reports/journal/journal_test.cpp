@@ -256,7 +256,7 @@ TEST(JournalWriter, AStalledDiskCostsCountedRecordsAndNoMemory) {
 }
 
 TEST(JournalSettings, SurviveTheEnvironment) {
-  const CaptureSettings settings{3, false, "all", "graph", "off", kEpoch, 5, 9, true, "a \"range\"\n@x"};
+  const CaptureSettings settings{3, false, "all", "graph", "off", kEpoch, 5, 9, true, "a \"range\"\n@x", 7, false};
   EXPECT_EQ(decode_settings("later \"a b\" " + encode_settings(settings)), settings);
   EXPECT_EQ(decode_settings(""), CaptureSettings{});
 }
