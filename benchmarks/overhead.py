@@ -39,7 +39,7 @@ DEFAULTS = {
 }
 NSYS = ["nsys", "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o"]
 STORM_ARGUMENTS = {"storm": [], "waits": ["wait"]}
-TRACERS_INSIDE_PYTORCH = {"kineto", "proton"}
+TRACERS_INSIDE_PYTORCH = {"kineto", "kineto-stacks", "proton"}
 
 
 @dataclass
@@ -79,8 +79,8 @@ def make_contender(name: str, workload: str, folder: Path) -> Contender:
     command = in_python
     if workload in STORM_ARGUMENTS:
         command = [built("benchmarks/storm"), *STORM_ARGUMENTS[workload]]
-    if name == "gpuwork":
-        command = gpuwork("record", "-q", "-o", output, "--", *command)
+    if name in ("gpuwork", "no-stacks"):
+        command = gpuwork("record", "-q", *["--no-stacks"] * (name == "no-stacks"), "-o", output, "--", *command)
     elif name == "nsys":
         command = [*NSYS, output, *command]
     elif name in TRACERS_INSIDE_PYTORCH:
@@ -140,13 +140,16 @@ def paired_ratio(times: list[float], reference: list[float]) -> str:
 
 def print_table(contenders: list[Contender]) -> None:
     untraced, ours = contenders[:2]
-    print(f"{'':9} {'median':>8} {'added':>7} {'whole s':>7}  {'over untraced':22} gpuwork over it")
+    plain = next((each for each in contenders if each.name == "no-stacks"), None)
+    heading = f"{'':13} {'median':>8} {'added':>7} {'whole s':>7}  {'over untraced':22} {'gpuwork over it':22}"
+    print(heading, "no-stacks over it" if plain else "")
     for each in contenders:
         added = statistics.median(a - b for a, b in zip(each.times, untraced.times, strict=True))
         whole = f"{statistics.median(each.whole_seconds):.2f}" if each.whole_seconds else ""
         print(
-            f"{each.name:9} {statistics.median(each.times):8.3f} {added:+7.3f} {whole:>7}"
-            f"  {paired_ratio(each.times, untraced.times):22} {paired_ratio(ours.times, each.times)}"
+            f"{each.name:13} {statistics.median(each.times):8.3f} {added:+7.3f} {whole:>7}"
+            f"  {paired_ratio(each.times, untraced.times):22} {paired_ratio(ours.times, each.times):22}",
+            paired_ratio(plain.times, each.times) if plain else "",
         )
 
 
@@ -162,7 +165,8 @@ def check_report(ours: Contender) -> None:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("workload", choices=DEFAULTS)
-    parser.add_argument("--against", nargs="*", choices=["bare", "nsys", *TRACERS_INSIDE_PYTORCH], default=["bare"])
+    parser.add_argument("--against", nargs="*", choices=["no-stacks", "bare", "nsys", *TRACERS_INSIDE_PYTORCH])
+    parser.set_defaults(against=["no-stacks", "bare"])
     for count in ("--rounds", "--turns", "--steps"):
         parser.add_argument(count, type=int)
     parser.set_defaults(**DEFAULTS[parser.parse_args().workload])

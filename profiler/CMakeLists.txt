@@ -1,4 +1,5 @@
 add_subdirectory(machine)
+add_subdirectory(stacks)
 add_subdirectory(capture)
 add_subdirectory(sampling)
 add_subdirectory(calibration)

@@ -31,6 +31,7 @@ FORBIDDEN = {
     "reports/measure": JSON,
     "profiler/sampling": r"benchmark/|profiler/gbench/",
     "profiler/capture": rf"{JSON}|benchmark/|sqlite",
+    "profiler/stacks": rf"{JSON}|{CUDA}|Python|benchmark/|sqlite",
     "profiler/counters": rf"{JSON}|benchmark/|sqlite",
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)', re.MULTILINE)

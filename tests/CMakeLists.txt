@@ -58,6 +58,7 @@ if(GPUWORK_HAS_CUDA)
   add_dependencies(test_profiler_probe gpuwork_cli gpuwork_probe stand_in_nvml)
 
   add_subdirectory(profiler/capture)
+  add_subdirectory(profiler/stacks)
   gpuwork_test(profiler/sampling gpuwork_sampling)
   gpuwork_test(profiler/calibration gpuwork_calibration)
   gpuwork_test(profiler/gbench gpuwork_gbench_plan)

@@ -61,13 +61,18 @@ def main() -> None:
     parser.add_argument("--socket")
     tracers = parser.add_mutually_exclusive_group()
     tracers.add_argument("--kineto", metavar="TRACE", help="run under torch.profiler")
+    tracers.add_argument("--kineto-stacks", metavar="TRACE", help="the same, with Python's stacks")
     tracers.add_argument("--proton", metavar="PROFILE", help="run under Triton's profiler")
     arguments = parser.parse_args()
 
     make_step, warm_up = WORKLOADS[arguments.workload]
     step = make_step()
+    trace = arguments.kineto or arguments.kineto_stacks
     if arguments.kineto:
         kineto = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
+    if arguments.kineto_stacks:
+        kineto = torch.profiler.profile(with_stack=True)
+    if trace:
         kineto.start()
     if arguments.proton:
         from triton import profiler as proton
@@ -77,13 +82,13 @@ def main() -> None:
 
     if arguments.socket:
         serve(step, arguments.socket)
-        if arguments.kineto or arguments.proton:
+        if trace or arguments.proton:
             os._exit(0)  # They take long to write what nobody will read.
         return
     print(f"time {milliseconds_per_step(step, 100):.4f}")
-    if arguments.kineto:
+    if trace:
         kineto.stop()
-        kineto.export_chrome_trace(arguments.kineto)
+        kineto.export_chrome_trace(trace)
     if arguments.proton:
         proton.finalize()
 

@@ -178,9 +178,17 @@ void ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
   if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) sink_.write(journal::Loss{{loss::kUnreadableBuffers}});
 }
 
+void ActivityDecoder::add_node(const auto& work) {
+  if (work.graphNodeId == 0 || !stack_of_node_) return;
+  if (const std::int64_t stack = stack_of_node_(work.graphNodeId))
+    sink_.write(journal::NodeStack{{wide(work.start)}, {work.correlationId}, stack});
+}
+
 void ActivityDecoder::decode_record(const CUpti_Activity& record) {
   const auto add_timed = [this](const auto& typed) {
-    if (has_valid_times(typed.start, typed.end, typed.correlationId)) sink_.write(record_of(typed));
+    if (!has_valid_times(typed.start, typed.end, typed.correlationId)) return;
+    sink_.write(record_of(typed));
+    if constexpr (requires { typed.graphNodeId; }) add_node(typed);
   };
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
@@ -240,6 +248,7 @@ void ActivityDecoder::add_kernel(const CUpti_ActivityKernel9& kernel) {
   } else {
     sink_.write(record);
   }
+  add_node(kernel);
   device_launches_.add_kernel(record.name.view, sink_);
 }
 

@@ -15,6 +15,8 @@ class ActivityDecoder {
  public:
   ActivityDecoder(const Cupti& cupti, journal::Sink& sink, const journal::CaptureSettings& settings = {});
 
+  /// Call it before the first `decode`.
+  void take_stacks_of_nodes(std::function<std::int64_t(std::uint64_t node)> from) { stack_of_node_ = std::move(from); }
   void add_module(std::string_view cubin) { device_launches_.add_module(cubin); }
 
   /// Any thread may call it. Records without valid times become a Loss. It frees what CUPTI leaves to its caller.
@@ -29,6 +31,7 @@ class ActivityDecoder {
   void decode_record(const CUpti_Activity& record);
   bool has_valid_times(std::uint64_t start, std::uint64_t end, std::uint32_t launch = 0);
   void add_kernel(const CUpti_ActivityKernel9& kernel);
+  void add_node(const auto& work);
   void add_call(const CUpti_ActivityAPI& call);
   void add_migration(const CUpti_ActivityUnifiedMemoryCounter3& counter);
   void add_overhead(const CUpti_ActivityOverhead3& overhead);
@@ -38,6 +41,7 @@ class ActivityDecoder {
   journal::Sink& sink_;
   ApiNames runtime_api_, driver_api_;
   const bool keeps_queries_, has_windows_;
+  std::function<std::int64_t(std::uint64_t)> stack_of_node_;
   Polls polls_;
   DeviceLaunches device_launches_;
   std::atomic<std::int64_t> device_records_{0};

@@ -92,6 +92,7 @@ bool Capture::lead() noexcept {
     if (attached_) {
       tracer_->set_tracing(std::nullopt);
       tracer_->follow_allocations(false);
+      tracer_->leave_out_stacks();
     }
   });
   return true;

@@ -66,6 +66,7 @@ void CoefficientSampler::switch_callbacks(CUpti_SubscriberHandle subscriber, boo
 
 void CoefficientSampler::on_call(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id,
                                  const CUpti_CallbackData& call) {
+  if (left_ <= 0 && launches_.empty()) return;
   const std::string_view function = driver_api_.name(id);
   if (function != kPlainLaunch && function != kLaunchWithAttributes) return;
   if (--left_ <= 0) switch_callbacks(subscriber, false);

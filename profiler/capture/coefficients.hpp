@@ -24,6 +24,8 @@ class CoefficientSampler {
  public:
   CoefficientSampler(const Cupti& cupti, const ApiNames& driver_api, journal::Sink& sink);
 
+  /// Something else has those callbacks on whenever tracing is.
+  void leave_callbacks_alone() { launches_.clear(); }
   void start(CUpti_SubscriberHandle subscriber);
   void stop(CUpti_SubscriberHandle subscriber);
 
@@ -37,7 +39,7 @@ class CoefficientSampler {
   const Cupti& cupti_;
   const ApiNames& driver_api_;
   journal::Sink& sink_;
-  const std::vector<CUpti_CallbackId> launches_;
+  std::vector<CUpti_CallbackId> launches_;
   std::atomic<int> left_{0};
   std::mutex mutex_;
   std::map<std::string, std::vector<FloatParameter>, std::less<>> kernels_;

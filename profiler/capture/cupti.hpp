@@ -26,6 +26,7 @@ namespace gpuwork::capture {
   X(GetCallbackName)                       \
   X(GetContextId)                          \
   X(GetDeviceId)                           \
+  X(GetGraphNodeId)                        \
   X(GetResultString)                       \
   X(GetStreamIdEx)                         \
   X(GetVersion)                            \

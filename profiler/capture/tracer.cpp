@@ -1,5 +1,6 @@
 #include "profiler/capture/tracer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <thread>
@@ -28,7 +29,7 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
       sink_(sink),
       events_(std::move(events)),
       decoder_(cupti_, sink, settings_),
-      waits_(decoder_.driver_api().select(is_wait_or_event_call)),
+      called_back_(decoder_.driver_api().select(is_wait_or_event_call)),
       coefficients_(cupti_, decoder_.driver_api(), sink) {
   // First, because registering buffer callbacks would take the records from a tool that is already here.
   subscribe();
@@ -40,9 +41,6 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
   if (settings_.graphs == "graph") cupti_.ActivityEnableDeviceGraph(1);
   check(cupti_, cupti_.ActivityRegisterCallbacks(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
   check(cupti_, cupti_.EnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_STATE), "cuptiEnableDomain");
-  const auto follow = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    check(cupti_, cupti_.EnableCallback(1, subscriber_, domain, id), "cuptiEnableCallback");
-  };
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
   if (!settings_.benchmarks_lead) follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
@@ -55,6 +53,7 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
   }
+  if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none") start_stacks();
   active_tracer = this;
   switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
   switch_kind(CUPTI_ACTIVITY_KIND_CONTEXT, true);
@@ -77,6 +76,30 @@ void Tracer::subscribe() {
                      (holder[0] != '\0' ? holder.data() : "such as Nsight or torch.profiler") + "); run without it");
   }
   check(cupti_, result, "cuptiSubscribe");
+}
+
+void Tracer::follow(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  check(cupti_, cupti_.EnableCallback(1, subscriber_, domain, id), "cuptiEnableCallback");
+}
+
+void Tracer::start_stacks() {
+  try {
+    CallStacks& stacks = stacks_.emplace(cupti_, sink_);
+    wants_stacks_ = true;
+    called_back_ = decoder_.driver_api().select(is_launch_call);
+    coefficients_.leave_callbacks_alone();
+    if (settings_.graphs != "node") return;
+    decoder_.take_stacks_of_nodes([&stacks](std::uint64_t node) { return stacks.of_node(node); });
+    for (const CUpti_CallbackId id : CallStacks::kGraphEvents) follow(CUPTI_CB_DOMAIN_RESOURCE, id);
+  } catch (const stacks::UnknownInterpreter& error) {
+    sink_.write(journal::Warning{{error.what()}});
+  }
+}
+
+void Tracer::leave_out_stacks() {
+  const std::scoped_lock lock(switch_mutex_);
+  wants_stacks_ = false;
+  called_back_ = decoder_.driver_api().select(is_wait_or_event_call);
 }
 
 void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init) {
@@ -141,9 +164,12 @@ void Tracer::switch_calls(bool on, bool inside_cuda_init) {
       switch_functions([&](std::string_view name) { return !name.empty() && !wanted(name); }, false);
     }
   }
-  for (const CUpti_CallbackId id : waits_) {
-    cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  // The runtime's calls reach the driver too, with the same correlation id.
+  for (const CUpti_CallbackId id : called_back_) {
+    const bool stays_on = id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off";
+    if (!stays_on) cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
+  if (stacks_) stacks_->switch_calls(on && wants_stacks_);
 }
 
 void Tracer::switch_migrations() {
@@ -180,6 +206,7 @@ void Tracer::flush_all() { deliver(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
 
 void Tracer::deliver(std::uint32_t flags) {
   if (out_of_service_) return;
+  if (stacks_) stacks_->write_notes();
   if (cupti_.ActivityFlushAll(flags) != CUPTI_SUCCESS && flags != 0) sink_.write(journal::Loss{{loss::kCuptiErrors}});
   std::size_t dropped = 0;
   if (cupti_.ActivityGetNumDroppedRecords(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
@@ -246,7 +273,10 @@ void CUPTIAPI Tracer::lend_buffer(std::uint8_t** buffer, std::size_t* size, std:
 void CUPTIAPI Tracer::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                                   std::size_t size, std::size_t used) {
   if (Tracer* tracer = active_tracer) {
-    guarded([&] { tracer->decoder_.decode({buffer, used}); });
+    guarded([&] {
+      if (tracer->stacks_) tracer->stacks_->write_notes();
+      tracer->decoder_.decode({buffer, used});
+    });
     tracer->buffers_.take_back({buffer, size}, used);
   }
 }
@@ -262,10 +292,10 @@ void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, C
 }
 
 void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-  if (call.callbackSite != CUPTI_API_ENTER) {
-    if (decoder_.driver_api().name(id).ends_with("Synchronize")) events_.host_has_waited();
-    return;
-  }
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  if (!entering && decoder_.driver_api().name(id).ends_with("Synchronize")) events_.host_has_waited();
+  if (stacks_) stacks_->on_call(call);
+  if (!entering) return;
   switch (id) {
     case CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain:
     case CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged:
@@ -285,6 +315,9 @@ void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
     if (module.pCubin != nullptr) decoder_.add_module({module.pCubin, module.cubinSize});
+  }
+  if (stacks_ && std::ranges::count(CallStacks::kGraphEvents, id) > 0) {
+    stacks_->on_graph(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor));
   }
   const bool destroyed = id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
   if (!destroyed && id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return;

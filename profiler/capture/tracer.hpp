@@ -8,6 +8,7 @@
 
 #include "profiler/capture/activity.hpp"
 #include "profiler/capture/buffers.hpp"
+#include "profiler/capture/call_stacks.hpp"
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
 #include "reports/journal/settings.hpp"
@@ -38,6 +39,8 @@ class Tracer {
   void set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init = false);
   /// Allocations are followed outside windows too, or the peak would be wrong.
   void follow_allocations(bool on);
+  /// For a program that turns out to be a benchmark. Call it while tracing is off.
+  void leave_out_stacks();
   /// Notes the coefficients of the next few hundred launches, if tracing is on.
   void sample_coefficients();
 
@@ -58,6 +61,8 @@ class Tracer {
   static void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 
   void subscribe();
+  void follow(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+  void start_stacks();
   void switch_kind(CUpti_ActivityKind kind, bool on);
   void switch_calls(bool on, bool inside_cuda_init);
   void switch_migrations();
@@ -73,8 +78,9 @@ class Tracer {
   journal::Sink& sink_;
   const TracerEvents events_;
   ActivityDecoder decoder_;
-  const std::vector<CUpti_CallbackId> waits_;
+  std::vector<CUpti_CallbackId> called_back_;  // The functions of the driver that call back while tracing is on.
   CoefficientSampler coefficients_;
+  std::optional<CallStacks> stacks_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 
@@ -85,7 +91,7 @@ class Tracer {
 
   std::mutex switch_mutex_;
   std::optional<KernelTracing> tracing_;
-  bool calls_enabled_singly_ = false;
+  bool calls_enabled_singly_ = false, wants_stacks_ = false;
   bool migrations_wanted_ = false, migrations_usable_ = false, migrations_on_ = false;
 };
 

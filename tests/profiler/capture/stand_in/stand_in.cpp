@@ -85,6 +85,30 @@ CUptiResult switch_member(std::set<int> State::*set, unsigned member, bool on) {
   return CUPTI_SUCCESS;
 }
 
+std::uint32_t next_correlation() {
+  const std::scoped_lock lock(mutex);
+  return ++state.correlation;
+}
+
+void write_launch(std::uint32_t id, const char* name, bool finished, std::uint64_t graph_node = 0) {
+  const std::scoped_lock lock(mutex);
+  const std::uint64_t time = now_ns();
+  if (is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL)) {
+    KernelRecord* kernel = append(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                               .start = time + 20,
+                                               .end = finished ? time + 30 : 0,
+                                               .correlationId = id,
+                                               .name = name,
+                                               .graphNodeId = graph_node});
+    if (kernel != nullptr && !finished) state.buffers.back().unfinished.push_back(kernel);
+  }
+  constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+  if (is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME) || (state.intercepts_early && state.runtime_calls.contains(kLaunch))) {
+    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
+                             static_cast<std::uint32_t>(gettid()), id});
+  }
+}
+
 template <class Function>
 Function* real(const char* name) {
   static void* const library = dlopen(GPUWORK_REAL_CUPTI, RTLD_NOW | RTLD_LOCAL);
@@ -95,6 +119,12 @@ Function* real(const char* name) {
 
 void reset() { state = {}; }
 
+// A forked child has only the thread that forked, so it could not release another's lock.
+void start_over_in_child() {
+  new (&mutex) std::recursive_mutex;
+  new (&state) State;
+}
+
 void create_context() {
   const CUpti_ResourceData resource{};
   state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
@@ -103,38 +133,29 @@ void create_context() {
   append_device();
 }
 
-void launch(const char* name, bool finished) {
-  const std::scoped_lock lock(mutex);
-  const std::uint64_t time = now_ns();
-  const std::uint32_t id = ++state.correlation;
-  if (is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL)) {
-    KernelRecord* kernel = append(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                               .start = time + 20,
-                                               .end = finished ? time + 30 : 0,
-                                               .correlationId = id,
-                                               .name = name});
-    if (kernel != nullptr && !finished) state.buffers.back().unfinished.push_back(kernel);
-  }
-  constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
-  if (is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME) || (state.intercepts_early && state.runtime_calls.contains(kLaunch))) {
-    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
-                             static_cast<std::uint32_t>(gettid()), id});
-  }
-}
+void launch(const char* name, bool finished) { write_launch(next_correlation(), name, finished); }
 
-bool launch_with(const char* name, void** arguments) {
+bool launch_with(const char* name, void** arguments, std::uint64_t graph_node) {
   constexpr CUpti_CallbackId kLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
   std::unique_lock lock(mutex);
   const bool followed = state.driver_callbacks.contains(kLaunch);
-  const cuLaunchKernel_params parameters{.kernelParams = arguments};
-  const CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
-                                .functionParams = &parameters,
-                                .symbolName = name,
-                                .correlationId = state.correlation + 1};
   lock.unlock();
+  const cuLaunchKernel_params parameters{.kernelParams = arguments};
+  CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
+                          .functionParams = &parameters,
+                          .symbolName = name,
+                          .correlationId = next_correlation()};
   if (followed) state.callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, kLaunch, &call);
-  launch(name);
+  write_launch(call.correlationId, name, true, graph_node);
+  call.callbackSite = CUPTI_API_EXIT;
+  if (followed) state.callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, kLaunch, &call);
   return followed;
+}
+
+void tell_of_graph(CUpti_CallbackId id, const CUpti_GraphData& event) {
+  CUpti_GraphData copy = event;
+  const CUpti_ResourceData resource{.resourceDescriptor = &copy};
+  state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
 }
 
 void finish_kernels() {
@@ -292,6 +313,10 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, std::size_t*, voi
 CUptiResult cuptiEnableDomain(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain) { return CUPTI_SUCCESS; }
 CUptiResult cuptiGetContextId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiGetDeviceId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* id) {
+  *id = reinterpret_cast<std::uintptr_t>(node);
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType) { return CUPTI_SUCCESS; }
 }

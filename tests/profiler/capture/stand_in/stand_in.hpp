@@ -10,12 +10,15 @@
 namespace gpuwork::stand_in {
 
 void reset();
+void start_over_in_child();
 
 void create_context();
 /// Writes a call and its kernel, if those are enabled. An unfinished kernel has the end time 0.
 void launch(const char* name = "kernel", bool finished = true);
 /// The same through cuLaunchKernel. Returns whether that called back.
-bool launch_with(const char* name, void** arguments);
+bool launch_with(const char* name, void** arguments, std::uint64_t graph_node = 0);
+/// Calls back with an event of a graph. A node's id is its handle.
+void tell_of_graph(CUpti_CallbackId id, const CUpti_GraphData& event);
 void finish_kernels();
 
 /// While set, a flush delivers nothing, as if a kernel never ended.
