@@ -120,6 +120,19 @@ find_browser() {
   ((EUID != 0)) || "$venv/bin/playwright" install-deps chromium-headless-shell >&2
 }
 
+# Sets GPUWORK_PYTHONS to one CPython of each version whose stacks can be read, unless it is set.
+find_pythons() {
+  local minor prefix
+  [[ -z ${GPUWORK_PYTHONS:-} ]] || return 0
+  for minor in 10 11 12 13 14; do
+    conda_environment "python=3.$minor" || {
+      say "cannot install Python 3.$minor from conda-forge; GPUWORK_PYTHONS=python3 tests only that one"
+      exit 2
+    }
+    export GPUWORK_PYTHONS=${GPUWORK_PYTHONS:+$GPUWORK_PYTHONS:}$prefix/bin/python
+  done
+}
+
 find_test_tools() {
   apt_packages+=(git jq python3-jsonschema python3-pandas zsh)
   conda_packages+=(pandas zsh)
