@@ -8,7 +8,8 @@ std::int64_t line_in_pairs(std::string_view table, std::int64_t line, std::int64
   for (std::size_t i = 0; i + 1 < table.size(); i += 2) {
     const bool has_line = static_cast<std::int8_t>(table[i + 1]) != INT8_MIN;
     if (has_line) line += static_cast<std::int8_t>(table[i + 1]);
-    if ((offset -= static_cast<std::uint8_t>(table[i])) < 0) return has_line ? line : 0;
+    offset -= static_cast<std::uint8_t>(table[i]);
+    if (offset < 0) return has_line ? line : 0;
   }
   return 0;
 }
@@ -32,7 +33,8 @@ std::int64_t line_in_locations(std::string_view table, std::int64_t line, std::i
     const int form = first >> 3 & 15;
     if (form == kWithoutColumns || form == kLong) line += signed_number(table.substr(i + 1));
     if (form > kSameLine && form < kWithoutColumns) line += form - kSameLine;
-    if ((offset -= std::int64_t{2} * ((first & 7) + 1)) < 0) return form == kNowhere ? 0 : line;
+    offset -= std::int64_t{2} * ((first & 7) + 1);
+    if (offset < 0) return form == kNowhere ? 0 : line;
   }
   return 0;
 }

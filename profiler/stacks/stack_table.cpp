@@ -60,9 +60,11 @@ StackId StackTable::inside(StackId origin, StackId stack) {
   return push(0, {frames.begin(), own.base()});
 }
 
-const Place* StackTable::innermost(StackId stack) {
+std::vector<const Place*> StackTable::places_of(StackId stack) {
   const std::scoped_lock lock(mutex_);
-  return places_[nodes_[stack].frame];
+  std::vector<const Place*> places;
+  for (; stack != 0; stack = nodes_[stack].parent) places.push_back(places_[nodes_[stack].frame]);
+  return places;
 }
 
 }  // namespace gpuwork::stacks

@@ -44,8 +44,8 @@ class StackTable {
   StackId push(StackId outer, std::span<const FrameId> frames);
   /// What is left of `stack` without the outer frames that it shares with `origin`.
   StackId inside(StackId origin, StackId stack);
-  /// Null for none. It lasts as long as the table.
-  const Place* innermost(StackId stack);
+  /// Innermost first. They last as long as the table.
+  std::vector<const Place*> places_of(StackId stack);
 
  private:
   struct Node {

@@ -3,6 +3,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <system_error>
 
 #include "reports/model/timeline.hpp"
@@ -16,9 +18,17 @@ bool this_is_autograd() {
   return std::string_view(name.data()).starts_with("pt_autograd");
 }
 
-bool is_in_autograd(const Place* innermost) {
-  const auto* python = std::get_if<PythonPlace>(innermost);
+constexpr std::string_view kOnAWorker = "on a worker thread";
+
+bool ends_in_autograd(const std::vector<const Place*>& places) {
+  const auto* python = places.empty() ? nullptr : std::get_if<PythonPlace>(places.front());
   return python != nullptr && python->file.find("torch/autograd/") != std::string::npos;
+}
+
+/// XLA's threads have no names.
+bool is_of_xla(const Place* place) {
+  const std::string file = std::filesystem::path(std::get<NativePlace>(*place).binary).filename();
+  return file.starts_with("xla_") || file.starts_with("pjrt_") || file.starts_with("libjax_");
 }
 
 }  // namespace
@@ -35,6 +45,8 @@ ThreadStacks::ThreadStacks(journal::Sink& sink) : sink_(sink) {
   }
   const int error = pthread_key_create(&key_, [](void* thread) { static_cast<Thread*>(thread)->ended = true; });
   if (error != 0) throw std::system_error(error, std::generic_category());
+  // The thread that starts CUDA may leave all calls to workers.
+  if (python_) this_thread().state = python_->interpreter.this_thread();
 }
 
 ThreadStacks::~ThreadStacks() { pthread_key_delete(key_); }
@@ -74,14 +86,34 @@ StackId ThreadStacks::stack_of(Thread& thread) {
     if (const StackId stack = state == 0 ? outer : thread.python->of_this_thread(state, outer)) return stack;
   }
   if (!thread.native) thread.native.emplace(table_);
-  return thread.native->of_this_thread();
+  const StackId native = thread.native->of_this_thread();
+  if (!thread.python || !can_sample_ || thread.state != 0) return native;
+  if (!thread.is_xlas) thread.is_xlas = std::ranges::any_of(table_.places_of(native), is_of_xla);
+  const StackId caller = *thread.is_xlas ? only_caller(thread.caller, *thread.python) : 0;
+  return caller != 0 ? with_note(caller, kOnAWorker) : native;
+}
+
+StackId ThreadStacks::with_note(StackId stack, std::string_view note) {
+  const FrameId frame = table_.frame(PythonPlace{.function = std::string(note)});
+  return table_.push(stack, {&frame, 1});
+}
+
+// Nothing says which of several threads has asked for the work.
+StackId ThreadStacks::only_caller(Sighting& caller, PythonStacks& reader) {
+  const auto may_ask = [](const auto& other) { return other->state != 0 && !other->ended && !other->is_autograd; };
+  const std::scoped_lock lock(threads_mutex_);
+  if (std::ranges::count_if(threads_, may_ask) != 1) return 0;
+  const auto asker = std::ranges::find_if(threads_, may_ask);
+  if (asker == threads_.end()) return 0;  // It has just ended.
+  reader.look_at((*asker)->state, (*asker)->is_main, caller);
+  return caller.stack;
 }
 
 StackId ThreadStacks::caller_of_backward(Sighting& caller, bool& is_main, PythonStacks& reader) {
   const auto waits = [&](Address state) {
     const StackId before = caller.stack;
     reader.look_at(state, is_main, caller);
-    if (caller.stack != before && !is_in_autograd(table_.innermost(caller.stack))) caller = {};
+    if (caller.stack != before && !ends_in_autograd(table_.places_of(caller.stack))) caller = {};
     return caller.stack != 0;
   };
   if (caller.stack != 0 && waits(caller.thread)) return caller.stack;
@@ -97,9 +129,7 @@ StackId ThreadStacks::sample_of(Thread& thread, PythonStacks& reader) {
   const Address state = thread.state;
   reader.look_at(state, thread.is_main, thread.sighting);
   const StackId stack = thread.sighting.stack;
-  if (stack == 0 || !python_->interpreter.collects_garbage(state)) return stack;
-  const FrameId collecting = table_.frame(PythonPlace{.function = std::string(kGarbageCollection)});
-  return table_.push(stack, {&collecting, 1});
+  return stack != 0 && python_->interpreter.collects_garbage(state) ? with_note(stack, kGarbageCollection) : stack;
 }
 
 void ThreadStacks::sample() {

@@ -24,8 +24,8 @@ class ThreadStacks {
   /// Only Python's frames can be read while their thread runs.
   [[nodiscard]] bool can_sample() const { return can_sample_; }
 
-  /// Its Python frames if it has any, and else its native ones. A thread of PyTorch's autograd engine has those of the
-  /// thread that waits for it, outside its own.
+  /// Its Python frames if it has any, and else its native ones. A thread that works for Python's, as those of
+  /// PyTorch's autograd engine and of XLA do, has that thread's frames outside its own.
   StackId of_this_thread() { return stack_of(this_thread()); }
   /// The same, and the thread is not sampled until it leaves the call.
   StackId enter_call();
@@ -47,6 +47,7 @@ class ThreadStacks {
     std::optional<PythonStacks> python;
     Sighting caller;
     bool caller_is_main = false;
+    std::optional<bool> is_xlas;
     // The sampler's:
     std::optional<HostSampler> sampler;
     Sighting sighting;
@@ -55,6 +56,8 @@ class ThreadStacks {
   Thread& this_thread();
   StackId stack_of(Thread& thread);
   StackId caller_of_backward(Sighting& caller, bool& is_main, PythonStacks& reader);
+  StackId only_caller(Sighting& caller, PythonStacks& reader);
+  StackId with_note(StackId stack, std::string_view note);
   StackId sample_of(Thread& thread, PythonStacks& reader);
 
   journal::Sink& sink_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "reports/base/error.hpp"
+#include "reports/journal/allocation_pairs.hpp"
 #include "reports/journal/demangle.hpp"
 #include "reports/journal/fragments.hpp"
 #include "reports/journal/links.hpp"
@@ -113,7 +114,8 @@ class Assembler::File final : public Sink {
   void add(const NodeStack& node) {
     // Another thread's records may have come between the work and this one.
     constexpr std::size_t kLookBack = 4096;
-    for (std::size_t i = launches_.size(); i-- > 0 && launches_.size() - i <= kLookBack;) {
+    for (std::size_t back = 1; back <= std::min(kLookBack, launches_.size()); ++back) {
+      const std::size_t i = launches_.size() - back;
       const auto operation = static_cast<Index>(first_operation_ + i);
       if (launches_[i] == node.launch.id && timeline_.operations.start_ns[operation] == since_origin(node.start))
         return stacks_.add_node(operation, node.stack);
@@ -131,7 +133,6 @@ class Assembler::File final : public Sink {
   }
   void add(const Context& context) {
     context_devices_[context.id] = context.device;
-    // Address 0 stands for all that the context holds.
     if (context.destroyed) allocations_.push_back({.time = context.time, .released = true, .context = context.id});
   }
   void add(const GreenContext& context) {
@@ -327,28 +328,11 @@ class Assembler::File final : public Sink {
     }
   }
 
-  /// Pairs releases with allocations, so that the sum of the column is the memory in use at any time.
   void finish_allocations() {
-    std::stable_sort(allocations_.begin(), allocations_.end(),
-                     [](const Allocation& a, const Allocation& b) { return a.time.unix_ns < b.time.unix_ns; });
-    std::multimap<std::int64_t, Allocation> live;
-    const auto add_row = [&](const Allocation& made, const Allocation& event) {
+    pair_allocations(std::move(allocations_), [&](const Allocation& made, const Allocation& event) {
       timeline_.allocations.add({since_origin(event.time), made.bytes, event.released, made.memory, state_.process,
                                  device(made.device), links_.find(event.call.id)});
-    };
-    for (const Allocation& event : allocations_) {
-      if (!event.released) {
-        add_row(live.emplace(event.address, event)->second, event);
-      } else if (event.address == 0) {
-        std::erase_if(live, [&](const auto& entry) {
-          if (entry.second.context != event.context) return false;
-          add_row(entry.second, event);
-          return true;
-        });
-      } else if (const auto made = live.extract(event.address)) {
-        add_row(made.mapped(), event);
-      }
-    }
+    });
   }
 
   Assembler& owner_;

@@ -68,7 +68,7 @@ TEST(FloatParameters, AreThoseThatTheNameSaysAreSo) {
 }
 
 TEST_F(Capturing, CoefficientsAreNotedOnlyUntilTheSampleIsFull) {
-  start();
+  start({.stacks = false});
   int followed = 0;
   for (int i = 0; i < 2000; ++i) {
     auto coefficient = static_cast<float>(i % 2);
@@ -81,6 +81,24 @@ TEST_F(Capturing, CoefficientsAreNotedOnlyUntilTheSampleIsFull) {
   EXPECT_EQ(coefficients.call.at(2), 2);
   EXPECT_NE(coefficients.hash.at(0), coefficients.hash.at(1));
   EXPECT_EQ(coefficients.hash.at(0), coefficients.hash.at(2));
+}
+
+TEST_F(Capturing, EachLaunchOfManyThreadsKeepsItsStackWhenTheSampleIsFull) {
+  start();
+  {
+    std::array<std::jthread, 4> threads;
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([] {
+        float coefficient = 1;
+        void* argument = &coefficient;
+        for (int i = 0; i < 2000; ++i) stand_in::launch_with("_Z4stepf", &argument);
+      });
+    }
+  }
+  const Timeline timeline = finish().timeline;
+  EXPECT_EQ(timeline.operations.size(), 8000);
+  EXPECT_EQ(std::ranges::count(timeline.operations.stack, kNone), 0);
+  EXPECT_LT(timeline.coefficients.size(), 8000);
 }
 
 TEST_F(Capturing, OneKernelThenStopGivesOneRecordAndFullSpeed) {

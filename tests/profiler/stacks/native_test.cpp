@@ -18,10 +18,9 @@ class NativeStacks : public RecordedGuest {
 
   static std::vector<Frame> own_frames(const Timeline& timeline) {
     const OwnCode own(timeline, {.library = {"stand_in"}});
-    std::vector<Frame> frames;
-    for (const Index stack : timeline.operations.stack)
-      frames.push_back(own.frame(stack) == kNone ? Frame() : timeline.frames[own.frame(stack)]);
-    return frames;
+    return transformed(timeline.operations.stack, [&](Index stack) {
+      return own.frame(stack) == kNone ? Frame() : timeline.frames[own.frame(stack)];
+    });
   }
 
   void expect_lines(const std::string& options) {

@@ -70,6 +70,17 @@ TEST_F(PythonStacks, EqualTracebacksWhileTheInterpreterShutsDown) { expect_trace
 TEST_F(PythonStacks, OfAutogradsThreadLieInsideThoseOfItsCaller) { expect_tracebacks("backward", 29); }
 TEST_F(PythonStacks, OfAGraphsNodeAreItsCapturesInsideItsReplays) { expect_tracebacks("graph", 2); }
 
+TEST_F(PythonStacks, OfXlasWorkersAloneAreWhereTheProgramWas) {
+  const Outcome outcome = record_case(pythons().back(), "worker");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Timeline timeline = report().timeline;
+  const OwnCode own(timeline, {.library = {"stand_in"}});
+  const std::vector<Index>& stacks = timeline.operations.stack;
+  EXPECT_EQ(timeline.frames.at(own.frame(stacks.at(0))).function, "transfer");
+  EXPECT_EQ(timeline.frames.at(own.callee(stacks.at(0))).function, "on a worker thread");
+  EXPECT_EQ(own.frame(stacks.at(1)), kNone);
+}
+
 TEST_F(PythonStacks, SamplesNameASleepAndTheCollector) {
   for (const std::string& python : pythons()) {
     SCOPED_TRACE(python);
@@ -111,9 +122,10 @@ TEST_F(PythonStacks, AreLeftOutOnRequest) {
 TEST_F(PythonStacks, OfAnUnknownInterpreterAreNotGuessedAt) {
   for (const std::string version : {"3.9.2", "3.15.0", "3.14.0b1", "3.12.1"}) {
     // The last lacks the other exports of a real one.
-    write_file(folder / "python.cpp", "extern \"C\" { const char* Py_GetVersion() { return \"" + version +
-                                          " (main)\"; } void start(); void launch(const char*); }\n"
-                                          "int main() { start(); launch(\"kernel\"); }");
+    write_file(folder / "python.cpp",
+               R"(extern "C" void start(), launch(const char*); int main() { start(), launch("k"); }
+                                         extern "C" const char* Py_GetVersion() { return ")" +
+                   version + " (main)\"; }");
     const std::string libraries = shell_word(built_file("tests/stand_in"));
     const Outcome outcome = record("./python",
                                    fmt::format("c++ -rdynamic python.cpp -o python -L{0} -Wl,-rpath,{0} "

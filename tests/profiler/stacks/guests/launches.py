@@ -9,6 +9,7 @@ import ctypes
 import gc
 import itertools
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -170,6 +171,21 @@ def backward():
     other.start()
     other.join()
     train()
+
+
+def worker():
+    """A thread of XLA is known by the name of the library that it runs in."""
+    with open("xla_plugin.c", "w") as source:
+        source.write("void launch(const char*); void* work(void* name) { launch(name); return name; }")
+    subprocess.run(["cc", "-shared", "-fPIC", "xla_plugin.c", "-o", "xla_plugin.so", sys.argv[1]], check=True)
+    libc, thread, name = ctypes.CDLL(None), ctypes.c_ulong(), ctypes.create_string_buffer(b"unchecked")
+    work = ctypes.CDLL("./xla_plugin.so").work
+
+    def transfer():
+        libc.pthread_create(ctypes.byref(thread), None, work, name), libc.pthread_join(thread, None)
+
+    transfer()
+    runtime.launch_from_worker(name)
 
 
 def graph():

@@ -71,6 +71,9 @@ void run_backward(const char* name, void (*task)()) {
   shared->changed.wait(lock, [] { return shared->kernel == nullptr; });
 }
 
+/// Launches from a thread without a name, and waits for it.
+void launch_from_worker(const char* name) { std::thread(launch, name).join(); }
+
 void begin_capture(CUgraph graph) { stand_in::tell_of_graph(CUPTI_CBID_RESOURCE_GRAPH_CREATED, {.graph = graph}); }
 
 void capture(CUgraph graph, CUgraphNode node) {
