@@ -13,6 +13,7 @@
 #include "reports/formats/journal.hpp"
 #include "reports/formats/json/json.hpp"
 #include "reports/formats/recognise.hpp"
+#include "reports/journal/loss.hpp"
 #include "reports/journal/read.hpp"
 #include "reports/model/check.hpp"
 #include "reports/model/chip.hpp"
@@ -44,6 +45,14 @@ void check_loaded_run(const Run& run, const std::string& file) {
 Run read_one_run(const fs::path& path) {
   if (is_folder(path)) {
     Run run = read_journal_folder(path);
+    const auto is_supervisors = [](const fs::path& file) {
+      return file.filename().native().starts_with(journal::kSupervisorStem);
+    };
+    if (std::ranges::none_of(journal_files(path), is_supervisors)) {
+      ++run.loss[loss::kMissingFiles];
+      run.warnings.emplace_back(
+          "The journal lacks its _run file, which has the command and says whether a process is missing.");
+    }
     check_loaded_run(run, path.native());
     return run;
   }

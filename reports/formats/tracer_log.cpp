@@ -14,6 +14,7 @@ namespace {
 struct LossPhrase {
   std::string_view words;
   bool number_follows = false;  ///< It may be 0.
+  bool only_ranges = false;     ///< The GPU's work is whole, so a warning is enough.
 };
 
 /// A message counts under the first that it has.
@@ -29,6 +30,7 @@ constexpr auto kLossPhrases = std::to_array<LossPhrase>({
     {"CUPTI events dropped: ", true},
     {"CUPTI events might be missing"},
     {"Not all CUDA events"},
+    {.words = "Not all NVTX events", .only_ranges = true},
 });
 
 /// "3,923 records" gives 3923, and a text that starts with no digit 0.
@@ -48,8 +50,10 @@ void note_tracer_message(Run& run, std::string_view tracer, std::string_view mes
     if (found == std::string_view::npos) continue;
     const std::int64_t count = phrase.number_follows ? leading_count(message.substr(found + phrase.words.size())) : 1;
     if (count == 0) continue;
-    std::int64_t& lost = run.loss[loss::kDroppedByTracer];
-    lost = std::min(lost + count, kMaxTimeNs);
+    if (!phrase.only_ranges) {
+      std::int64_t& lost = run.loss[loss::kDroppedByTracer];
+      lost = std::min(lost + count, kMaxTimeNs);
+    }
 
     // Kineto's messages open with a time and a place in its source, and repeat for each buffer.
     if (const std::size_t place = message.find("] "); place < found) message.remove_prefix(place + 2);

@@ -39,8 +39,10 @@ void cut_out_pauses(Run& run, const TimeSet& pauses) {
   shorten(timeline.calls);
   shorten(timeline.ranges);
   shorten(timeline.overheads);
-  for (std::vector<Ns>* column : {&timeline.operations.start_ns, &timeline.calls.start_ns, &timeline.ranges.start_ns,
-                                  &timeline.overheads.start_ns, &timeline.allocations.time_ns}) {
+  shorten(timeline.host_samples);
+  for (std::vector<Ns>* column :
+       {&timeline.operations.start_ns, &timeline.calls.start_ns, &timeline.ranges.start_ns,
+        &timeline.overheads.start_ns, &timeline.host_samples.start_ns, &timeline.allocations.time_ns}) {
     std::ranges::for_each(*column, move_back);
   }
   for (Repetition& repetition : run.repetitions) move_back(repetition.start_ns);

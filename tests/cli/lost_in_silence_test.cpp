@@ -16,6 +16,14 @@ class SharedFaults : public testing::Test {
   static std::string fault(const std::string& name) { return *shared_file("faults") / name; }
 };
 
+TEST(Journal, WithoutItsSupervisorsFileIsIncomplete) {
+  const TempDir folder;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(source_file("tests/data/journal_v1"))) {
+    if (!file.filename().native().starts_with("_run")) std::filesystem::copy(file, folder.path());
+  }
+  EXPECT_EQ(load_run(folder.path()).loss.at("missing_files"), 1);
+}
+
 TEST_F(SharedFaults, LaunchesWithoutKernelsCannotPass) {
   EXPECT_EQ(load_run(fault("launches_without_kernels.json")).loss.at("launches_without_kernels"), 20);
   EXPECT_EQ(

@@ -134,6 +134,13 @@ TEST(Nsys, BelievesItsDiagnostics) {
   }
 }
 
+TEST(Nsys, WarnsOfLostRanges) {
+  const auto run = load_sqlite(std::string(kTwoProcesses) + R"(CREATE TABLE DIAGNOSTIC_EVENT (text);
+      INSERT INTO DIAGNOSTIC_EVENT VALUES ('Not all NVTX events might have been collected.');)");
+  EXPECT_TRUE(run.complete());
+  EXPECT_EQ(run.warnings.at(0), "Nsight Systems says: Not all NVTX events might have been collected.");
+}
+
 TEST(Nsys, ADriverVersionWithoutDotsIsNone) {
   const std::string sql = std::string(kTwoProcesses) + R"(CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, value);
       INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('Hostname', 'n1'), ('NvDriverVersion', )";
