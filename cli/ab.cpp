@@ -62,6 +62,7 @@ class AbCommand : public Command {
       std::ignore = gate_.print(compare_runs(turns.base, turns.changed), turns.base, turns.changed);
       throw;
     }
+    selection_.warn_of_idle_step(changed);
     return gate_.print(comparison, base, changed);
   }
 
