@@ -7,6 +7,7 @@
 #include <map>
 
 #include "reports/formats/kineto_event.hpp"
+#include "reports/formats/kineto_stacks.hpp"
 #include "reports/formats/kineto_strings.hpp"
 #include "reports/formats/trace_builder.hpp"
 #include "reports/formats/tracer_log.hpp"
@@ -238,7 +239,9 @@ class KinetoTrace {
     describe_devices(run.devices);
     for (Device& device : run.devices) device.host = self.host;
     for (Thread& thread : run.timeline.threads) thread.name = thread_names_[{self.pid, thread.id}];
-    return trace_.finish(TraceBuilder::Origin::first_record);
+    Run finished = trace_.finish(TraceBuilder::Origin::first_record);
+    add_kineto_stacks(finished.timeline);
+    return finished;
   }
 
   KinetoEvent event_;
