@@ -16,6 +16,7 @@ from pathlib import Path
 from harness import Json, argument_parser, gpuwork, output_of, result_of
 from playwright.sync_api import Page, sync_playwright
 
+DEEPEST_STACK = 1000
 QUERIES = {
     "slices": "select count(*) as n from slice",
     "time": "select sum(dur) as n from slice",
@@ -26,6 +27,10 @@ QUERIES = {
     "operations that a flow reaches": "select count(distinct slice_in) as n from flow",
     "operations inside others": """
         select count(*) as n from slice where depth > 0 and category in ('kernel', 'copy', 'memset', 'graph')""",
+    "stacks": "select count(*) as n from cpu_profile_stack_sample",
+    "frames in the stacks": """
+        select ifnull(sum(depth + 1), 0) as n from cpu_profile_stack_sample
+        join stack_profile_callsite on stack_profile_callsite.id = callsite_id""",
     "import errors": "select ifnull(sum(value), 0) as n from stats where severity != 'info'",
 }
 
@@ -36,13 +41,19 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
 
 
 def expected_figures(timeline: Json) -> dict[str, int]:
-    durations = [d for table in ("operations", "calls", "ranges", "overheads") for d in timeline[table]["duration_ns"]]
+    with_stacks = ("operations", "calls", "host_samples")
+    durations = [d for table in (*with_stacks, "ranges", "overheads") for d in timeline[table]["duration_ns"]]
+    depths: list[int] = []
+    for parent in timeline["stacks"]["parent"]:
+        depths.append(1 if parent is None else min(depths[parent], DEEPEST_STACK) + 1)
+    stacks = [depths[stack] for table in with_stacks for stack in timeline[table]["stack"] if stack is not None]
     operations, launched_at = timeline["operations"], timeline["calls"]["start_ns"]
     flows = sum(
         call is not None and start >= launched_at[call]
         for start, call in zip(operations["start_ns"], operations["call"], strict=True)
     )
-    return dict(zip(QUERIES, [len(durations), sum(durations), flows, flows, flows, 0, 0], strict=True))
+    figures = [len(durations), sum(durations), flows, flows, flows, 0, len(stacks), sum(stacks), 0]
+    return dict(zip(QUERIES, figures, strict=True))
 
 
 def imported_figures(page: Page, address: str, trace: Path) -> dict[str, int]:
@@ -76,7 +87,8 @@ def main() -> int:
             faults = [
                 f"{name}: {found[name]}, not {expected[name]}" for name in QUERIES if found[name] != expected[name]
             ]
-            print(f"{run}: {found['slices']} slices, {found['flows']} flows: {'; '.join(faults) or 'as exported'}")
+            counts = ", ".join(f"{found[name]} {name}" for name in ("slices", "flows", "stacks"))
+            print(f"{run}: {counts}: {'; '.join(faults) or 'as exported'}")
             wrong += bool(faults)
     return 1 if wrong else 0
 

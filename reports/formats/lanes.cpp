@@ -32,7 +32,7 @@ std::string thread_title(const Timeline& timeline, Index index) {
   return ambiguous ? fmt::format("{} {}", thread.name, thread.id) : thread.name;
 }
 
-/// Sorted, this puts ranges that span a process first, then each thread's ranges, calls and overheads.
+/// Sorted, this puts ranges that span a process first, then each thread's ranges, calls, samples and overheads.
 struct HostLaneKey {
   Index process, thread;
   LaneKind kind;
@@ -45,6 +45,7 @@ struct HostLaneKey {
 std::string host_lane_title(const Timeline& timeline, const HostLaneKey& key) {
   const std::string thread = thread_title(timeline, key.thread);
   if (key.kind == LaneKind::calls) return thread + ": CUDA calls";
+  if (key.kind == LaneKind::host_samples) return thread + ": between calls";
   if (key.kind == LaneKind::overheads) return thread + ": overhead";
   std::string title = key.thread != kNone ? thread + ": ranges" : key.foreign_domain ? "Ranges" : "Benchmarks";
   return key.domain == kNone ? title : fmt::format("{} ({})", title, timeline.names[key.domain]);
@@ -70,6 +71,9 @@ void add_host_lanes(const Run& run, std::map<Index, LaneGroup>& by_process) {
   }
   for (Index row = 0; row < std::ssize(timeline.calls); ++row) {
     lanes[key_of(timeline.calls.thread[row], LaneKind::calls)].push_back(row);
+  }
+  for (Index row = 0; row < std::ssize(timeline.host_samples); ++row) {
+    lanes[key_of(timeline.host_samples.thread[row], LaneKind::host_samples)].push_back(row);
   }
   for (Index row = 0; row < std::ssize(timeline.overheads); ++row) {
     lanes[key_of(timeline.overheads.thread[row], LaneKind::overheads)].push_back(row);
@@ -152,6 +156,7 @@ std::vector<Interval> lane_stretches(const Timeline& timeline, const Lane& lane)
   };
   if (lane.kind == LaneKind::ranges) return gather(timeline.ranges);
   if (lane.kind == LaneKind::calls) return gather(timeline.calls);
+  if (lane.kind == LaneKind::host_samples) return gather(timeline.host_samples);
   if (lane.kind == LaneKind::overheads) return gather(timeline.overheads);
   return gather(timeline.operations);
 }

@@ -12,10 +12,10 @@
 namespace gpuwork {
 
 /// The table of the timeline that a lane shows.
-enum class LaneKind : std::uint8_t { ranges, calls, overheads, operations };
+enum class LaneKind : std::uint8_t { ranges, calls, host_samples, overheads, operations };
 template <>
-inline constexpr auto kNames<LaneKind> = std::to_array<std::string_view>({"ranges", "calls", "overheads",
-                                                                          "operations"});
+inline constexpr auto kNames<LaneKind> = std::to_array<std::string_view>({"ranges", "calls", "host_samples",
+                                                                          "overheads", "operations"});
 
 struct Lane {
   LaneKind kind = LaneKind::operations;

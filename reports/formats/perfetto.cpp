@@ -8,6 +8,8 @@
 #include "reports/base/version.hpp"
 #include "reports/formats/json/json.hpp"
 #include "reports/formats/lanes.hpp"
+#include "reports/formats/perfetto_profile.hpp"
+#include "reports/model/analysis_options.hpp"
 
 namespace gpuwork {
 namespace {
@@ -40,7 +42,8 @@ std::string trace_work_arguments(const Run& run, const Work& work) {
 Ns trace_origin(const Timeline& timeline) {
   Ns origin = 0;
   for (const auto* times : {&timeline.operations.start_ns, &timeline.calls.start_ns, &timeline.ranges.start_ns,
-                            &timeline.overheads.start_ns, &timeline.allocations.time_ns, &timeline.telemetry.time_ns}) {
+                            &timeline.overheads.start_ns, &timeline.host_samples.start_ns,
+                            &timeline.allocations.time_ns, &timeline.telemetry.time_ns}) {
     if (!times->empty()) origin = std::min(origin, times->front());
   }
   return origin;
@@ -54,9 +57,13 @@ class TraceWriter {
         timeline_(run.timeline),
         sink_(sink),
         origin_(trace_origin(timeline_)),
+        own_(timeline_, with_stored_defaults({}, run).code),
+        captions_(timeline_),
         call_tracks_(timeline_.calls.size()),
         operation_tracks_(timeline_.operations.size()) {
     for (const std::string& name : timeline_.names) names_.push_back(trace_string(name));
+    for (const Frame& frame : timeline_.frames)
+      where_arguments_.push_back(fmt::format(R"("where":{},)", trace_string(frame_caption(frame))));
     for (const Work& work : timeline_.works) {
       work_names_.push_back(trace_string(work.name));
       work_arguments_.push_back(trace_work_arguments(run, work));
@@ -83,6 +90,8 @@ class TraceWriter {
   }
 
  private:
+  static constexpr std::size_t kPieceBytes = 1 << 16;
+
   struct Track {
     int pid = 0, tid = 0;
   };
@@ -92,7 +101,6 @@ class TraceWriter {
 
   template <class... Values>
   void event(char phase, Track track, fmt::format_string<Values...> members, Values&&... values) {
-    constexpr std::size_t kPieceBytes = 1 << 16;
     if (pending_.size() > kPieceBytes) sink_(std::exchange(pending_, {}));
     pending_ += std::exchange(separator_, ",\n");
     fmt::format_to(std::back_inserter(pending_), R"({{"ph":"{}","pid":{},"tid":{},)", phase, track.pid, track.tid);
@@ -119,11 +127,36 @@ class TraceWriter {
     for (std::size_t i = 0; i < levels.size(); ++i) {
       write_row(lane.kind, lane.rows[i], {pid, first_tid + levels[i]}, stretches[i]);
     }
+    write_stacks(lane, {pid, first_tid}, stretches);
+  }
+
+  [[nodiscard]] Index stack_of(LaneKind kind, Index row) const {
+    if (kind == LaneKind::operations) return timeline_.operations.stack[row];
+    if (kind == LaneKind::calls) return timeline_.calls.stack[row];
+    return kind == LaneKind::host_samples ? timeline_.host_samples.stack[row] : kNone;
+  }
+
+  void write_stacks(const Lane& lane, Track track, const std::vector<Interval>& stretches) {
+    if (std::ranges::all_of(lane.rows, [&](Index row) { return stack_of(lane.kind, row) == kNone; })) return;
+    const auto write = [&](std::string_view name, std::string_view data) {
+      event('P', track, R"("ts":0.000,"id":"{:#x}","name":"{}","args":{{"data":{}}})", track.tid, name, data);
+    };
+    write("Profile", R"({"startTime":0})");
+    TrackProfile profile(captions_);
+    for (std::size_t i = 0; i < lane.rows.size(); ++i) {
+      const Index stack = stack_of(lane.kind, lane.rows[i]);
+      if (stack == kNone) continue;
+      if (profile.pending_bytes() > kPieceBytes) write("ProfileChunk", profile.take_chunk());
+      profile.add(stretches[i].start - origin_, stack);
+    }
+    write("ProfileChunk", profile.take_chunk());
   }
 
   void write_row(LaneKind kind, Index row, Track track, Interval stretch) {
-    const auto slice = [&](std::string_view category, std::string_view name, std::string_view arguments) {
-      if (!arguments.empty()) arguments.remove_suffix(1);
+    const Index stack = stack_of(kind, row);
+    const auto slice = [&](std::string_view category, std::string_view name, std::string arguments) {
+      if (const Index frame = own_.frame(stack); frame != kNone) arguments += where_arguments_[frame];
+      if (!arguments.empty()) arguments.pop_back();
       event('X', track, R"("ts":{},"dur":{},"cat":"{}","name":{},"args":{{{}}})", moment(stretch.start),
             microseconds(stretch.length()), category, name, arguments);
     };
@@ -144,6 +177,8 @@ class TraceWriter {
       const Index domain = timeline_.ranges.domain[row];
       slice("range", name_at(timeline_.ranges.name[row]),
             domain == kNone ? "" : fmt::format(R"("domain":{},)", names_[domain]));
+    } else if (kind == LaneKind::host_samples) {
+      slice("host_sample", trace_string(host_sample_title(timeline_, own_, stack)), "");
     } else {
       slice("overhead", name_at(timeline_.overheads.name[row]), "");
     }
@@ -175,7 +210,9 @@ class TraceWriter {
   const Timeline& timeline_;
   const ByteSink& sink_;
   Ns origin_;
-  std::vector<std::string> names_, work_names_, work_arguments_;  ///< As JSON.
+  OwnCode own_;
+  StackCaptions captions_;
+  std::vector<std::string> names_, work_names_, work_arguments_, where_arguments_;  ///< As JSON.
   std::vector<Track> call_tracks_, operation_tracks_;
   int last_tid_ = 0;
   std::string pending_;

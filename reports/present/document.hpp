@@ -9,6 +9,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/formats/json/json_fwd.hpp"
+#include "reports/model/own_code.hpp"
 #include "reports/present/table.hpp"
 
 namespace gpuwork {
@@ -60,6 +61,7 @@ struct Chart {
 struct Timelines {
   std::vector<const Run*> runs;
   std::optional<Interval> first_view;  ///< Of one run; by default all its GPU work.
+  CodeBoundary code;
 };
 
 using Block = std::variant<Prose, List, Facts, Table, Chart, Timelines>;
@@ -78,6 +80,7 @@ enum class Topic : std::uint8_t {
   exact_changes,
   hardware,
   timeline,
+  flame_graph,
   kernels,
   ranges,
   workloads,
@@ -85,9 +88,11 @@ enum class Topic : std::uint8_t {
   machine
 };
 template <>
-inline constexpr auto kNames<Topic> = std::to_array<std::string_view>(
-    {"Verdict", "Figures", "Benchmarks", "Times", "Changes", "Bandwidth", "Roofline", "Samples", "Trends",
-     "Exact changes", "Hardware", "Timeline", "Kernels", "Ranges", "Workloads", "More tables", "Machine"});
+inline constexpr auto kNames<Topic> = std::to_array<std::string_view>({"Verdict", "Figures", "Benchmarks", "Times",
+                                                                       "Changes", "Bandwidth", "Roofline", "Samples",
+                                                                       "Trends", "Exact changes", "Hardware",
+                                                                       "Timeline", "Flame graph", "Kernels", "Ranges",
+                                                                       "Workloads", "More tables", "Machine"});
 
 struct Section {
   Topic topic = Topic::more;

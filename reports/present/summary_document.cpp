@@ -1,6 +1,7 @@
 // A run's summary, in the order of reading.
 #include "reports/present/charts.hpp"
 #include "reports/present/documents.hpp"
+#include "reports/present/flame_graph.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/summary_tables.hpp"
 
@@ -48,7 +49,10 @@ Document document_of(const Run& run, const Summary& summary, Depth depth, std::o
   if (depth == Depth::appendix) {
     add_machine(document, run);
     add_run_charts(document, run, summary);
-    document.add(Topic::timeline, Timelines{.runs = {&run}, .first_view = steady_view(summary.explanation.phases)});
+    document.add(
+        Topic::timeline,
+        Timelines{.runs = {&run}, .first_view = steady_view(summary.explanation.phases), .code = summary.options.code});
+    add_flame_graph(document, run, summary);
   }
   (summary.benchmarks.empty() ? add_recording : add_bench)(
       document, run, summary,

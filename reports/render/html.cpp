@@ -148,7 +148,7 @@ struct HtmlWriter {
 
   void operator()(const Timelines& timelines) {
     Json runs;
-    for (const Run* run : timelines.runs) runs.push_back(timeline_data(*run));
+    for (const Run* run : timelines.runs) runs.push_back(timeline_data(*run, timelines.code));
     if (std::ranges::all_of(runs, &Json::is_null)) return;
     const auto& view = timelines.first_view;
     const Json first_view = view ? json_object({{"start", view->start}, {"end", view->end}}) : Json();

@@ -6,8 +6,11 @@
 #include "reports/base/kernel_name.hpp"
 #include "reports/formats/json/json.hpp"
 #include "reports/formats/lanes.hpp"
+#include "reports/formats/shown_stacks.hpp"
 #include "reports/measure/meter.hpp"
+#include "reports/model/analysis_options.hpp"
 #include "reports/model/call_kind.hpp"
+#include "reports/model/table.hpp"
 #include "reports/model/work_kind.hpp"
 #include "reports/render/packed_column.hpp"
 
@@ -84,6 +87,49 @@ Json page_groups(const Run& run, const std::vector<LaneGroup>& groups, TracksByK
   return json;
 }
 
+Json packed_indexes(const std::vector<Index>& column, bool grows) {
+  return packed_column(std::vector<std::int64_t>(column.begin(), column.end()), grows);
+}
+
+Json page_frames(const Timeline& timeline, const OwnCode& own) {
+  Json json = Json::array();
+  for (Index i = 0; i < std::ssize(timeline.frames); ++i) {
+    const Frame& frame = timeline.frames[i];
+    json.push_back(json_object({{"file", Json(frame.file)},
+                                {"line", frame.line},
+                                {"name", Json(frame.function)},
+                                {"own", own.is_own(i)},
+                                {"whole_function", frame.whole_function}}));
+  }
+  return json;
+}
+
+Json page_stacks(const Stacks& stacks, const OwnCode& own) {
+  const std::vector<Index> parents = shown_parents(stacks);
+  std::vector<Index> cut, own_frames;
+  for (Index stack = 0; stack < std::ssize(stacks); ++stack) {
+    cut.push_back(parents[stack] == stacks.parent[stack] ? 0 : 1);
+    own_frames.push_back(own.frame(stack));
+  }
+  return json_object({{"frame", packed_indexes(stacks.frame, false)},
+                      {"parent", packed_indexes(parents, true)},
+                      {"cut", packed_indexes(cut, false)},
+                      {"own_frame", packed_indexes(own_frames, false)}});
+}
+
+/// The samples' titles become names, so that the page draws and searches them like other slices.
+Json page_sample_names(const Timeline& timeline, const OwnCode& own, std::vector<std::string>& names) {
+  std::vector<Index> of_stack(timeline.stacks.size(), kNone), column;
+  std::vector<std::string> titles;
+  Interner title_at(titles);
+  for (const Index stack : timeline.host_samples.stack) {
+    if (of_stack[stack] == kNone) of_stack[stack] = title_at(host_sample_title(timeline, own, stack));
+    column.push_back(static_cast<Index>(names.size()) + of_stack[stack]);
+  }
+  names.insert(names.end(), titles.begin(), titles.end());
+  return packed_indexes(column, false);
+}
+
 /// The columns that the page shows, and the track.
 template <class Rows>
 JsonMember page_columns(LaneKind kind, const Rows& rows, const TracksByKind& tracks) {
@@ -100,7 +146,7 @@ JsonMember page_columns(LaneKind kind, const Rows& rows, const TracksByKind& tra
 
 }  // namespace
 
-Json timeline_data(const Run& run) {
+Json timeline_data(const Run& run, const CodeBoundary& code) {
   const Timeline& timeline = run.timeline;
   const std::vector<LaneGroup> groups = arrange_lanes(run, state_gauges(run));
   if (std::ranges::all_of(groups, [](const LaneGroup& group) { return group.lanes.empty(); })) return nullptr;
@@ -111,14 +157,22 @@ Json timeline_data(const Run& run) {
   }
   TracksByKind tracks;
   Json lanes = page_groups(run, groups, tracks);
-  return json_object({{"names", timeline.names},
-                      {"works", std::move(works)},
-                      {"groups", std::move(lanes)},
-                      {"waiting_names", std::move(waiting_names)},
-                      page_columns(LaneKind::operations, timeline.operations, tracks),
-                      page_columns(LaneKind::calls, timeline.calls, tracks),
-                      page_columns(LaneKind::ranges, timeline.ranges, tracks),
-                      page_columns(LaneKind::overheads, timeline.overheads, tracks)});
+  const OwnCode own(timeline, with_stored_defaults({.code = code}, run).code);
+  std::vector<std::string> names = timeline.names;
+  Json sample_names = page_sample_names(timeline, own, names);
+  Json json = json_object({{"names", names},
+                           {"frames", page_frames(timeline, own)},
+                           {"stacks", page_stacks(timeline.stacks, own)},
+                           {"works", std::move(works)},
+                           {"groups", std::move(lanes)},
+                           {"waiting_names", std::move(waiting_names)},
+                           page_columns(LaneKind::operations, timeline.operations, tracks),
+                           page_columns(LaneKind::calls, timeline.calls, tracks),
+                           page_columns(LaneKind::ranges, timeline.ranges, tracks),
+                           page_columns(LaneKind::host_samples, timeline.host_samples, tracks),
+                           page_columns(LaneKind::overheads, timeline.overheads, tracks)});
+  json["host_samples"]["name"] = std::move(sample_names);
+  return json;
 }
 
 }  // namespace gpuwork

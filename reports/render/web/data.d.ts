@@ -1,4 +1,4 @@
-// The data of each kind of chart, which present/charts.cpp and html.cpp write.
+// The data of each kind of chart, which present/charts.cpp, present/flame_graph.cpp and html.cpp write.
 interface BandwidthChart {
   title: string;
   size_title: string;
@@ -60,11 +60,21 @@ interface TimelinesChart {
   first_view: Stretch | null;
 }
 
+/** The stack and the work are those of the timeline. */
+type FlameRow = [stack: number, work: number, count: number, ns: number];
+
+interface FlameChart {
+  whole: FlameRow[];
+  /** Only if it differs. */
+  steady: FlameRow[] | null;
+}
+
 type ChartData =
   | { kind: "bandwidth"; data: BandwidthChart[] }
   | { kind: "roofline"; data: RooflineChart[] }
   | { kind: "samples"; data: SampleCharts[] }
   | { kind: "trends"; data: TrendCharts }
+  | { kind: "flame"; data: FlameChart }
   | { kind: "timelines"; data: TimelinesChart };
 
 /** As an element's data-link, data-name, data-base and data-stretch hold it. */

@@ -8,7 +8,8 @@ import { sampleCharts } from "page/charts/distributions.js";
 import { addForest } from "page/charts/forest.js";
 import { roofPlot } from "page/charts/roofline.js";
 import { trendGallery } from "page/charts/trend.js";
-import { openTimelines } from "page/timeline/open.js";
+import { FlameGraph } from "page/stacks/flame.js";
+import { opened, openTimelines } from "page/timeline/open.js";
 
 /** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
 const all = (selector, within = document) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
@@ -18,6 +19,7 @@ function draw({ kind, data }) {
   if (kind === "bandwidth") return [element("div", { class: "columns" }, ...data.map(bandwidthPlot))];
   if (kind === "roofline") return data.map(roofPlot);
   if (kind === "samples") return sampleCharts(data);
+  if (kind === "flame") return [opened.model && new FlameGraph(data, opened.model).node];
   return kind === "trends" ? trendGallery(data) : openTimelines(data);
 }
 

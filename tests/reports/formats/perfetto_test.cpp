@@ -42,7 +42,7 @@ void read_event_member(Event& event, const JsonToken& member) {
   if (key == "cat") event.category = member.string();
   if (key == "pid") event.track.first = member.integer();
   if (key == "tid") event.track.second = member.integer();
-  if (key == "id") event.id = member.integer();
+  if (key == "id" && member.type == JsonType::number) event.id = member.integer();
   if (key == "ts") event.time = exact_ns(member);
   if (key == "dur") event.duration = exact_ns(member);
   if (key != "args") return;
@@ -71,8 +71,8 @@ Trace exported(const gpuwork::Run& run) {
 }
 
 void expect_importable(Trace& trace, const Timeline& timeline) {
-  EXPECT_EQ(trace["X"].size(),
-            timeline.operations.size() + timeline.calls.size() + timeline.ranges.size() + timeline.overheads.size());
+  EXPECT_EQ(trace["X"].size(), timeline.operations.size() + timeline.calls.size() + timeline.ranges.size() +
+                                   timeline.overheads.size() + timeline.host_samples.size());
   std::set<TrackId> named;
   for (const Event& event : trace["M"]) {
     if (!event.label.empty()) named.insert(event.track);

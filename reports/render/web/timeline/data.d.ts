@@ -26,6 +26,14 @@ interface WorkData {
   local_bytes?: number | null;
 }
 
+interface FrameData {
+  file: string;
+  line: number;
+  name: string;
+  own: boolean;
+  whole_function: boolean;
+}
+
 interface GaugeData {
   name: string;
   unit: string;
@@ -33,12 +41,15 @@ interface GaugeData {
   value: PackedColumn;
 }
 
-type TableName = "operations" | "calls" | "ranges" | "overheads";
+type TableName = "operations" | "calls" | "ranges" | "host_samples" | "overheads";
 type PackedTable<Own extends string> = Record<"start_ns" | "duration_ns" | "track" | Own, PackedColumn>;
 
 interface TimelineData {
   names: string[];
   works: WorkData[];
+  frames: FrameData[];
+  /** `cut` is 1 where frames between a stack's last one and its parent are left out. */
+  stacks: Record<"frame" | "parent" | "cut" | "own_frame", PackedColumn>;
   groups: {
     name: string;
     is_device: boolean;
@@ -46,9 +57,10 @@ interface TimelineData {
     lanes: { name: string; table: TableName; tracks: number }[];
     gauges: GaugeData[];
   }[];
-  operations: PackedTable<"work" | "bytes" | "call" | "range">;
-  calls: PackedTable<"name" | "result">;
+  operations: PackedTable<"work" | "bytes" | "call" | "range" | "stack">;
+  calls: PackedTable<"name" | "result" | "stack">;
   ranges: PackedTable<"name" | "domain">;
+  host_samples: PackedTable<"name" | "stack">;
   overheads: PackedTable<"name">;
   /** Of the calls in which the host waits. */
   waiting_names: number[];

@@ -1,5 +1,6 @@
 // What the timeline says about the slice or the reading under the pointer.
 import { counted, formatBandwidth, formatBytes, formatDuration, formatMoment, formatNumber } from "page/base/format.js";
+import { captionOf } from "page/stacks/stacks.js";
 import { lowerBound, stretchOf } from "page/timeline/track.js";
 
 /**
@@ -76,12 +77,14 @@ export function describeSlice(model, slice, origin) {
   const { start, end } = stretchOf(slice);
   const { lane } = slice.track;
   const work = model.workOf(slice);
+  const own = model.stacks.ownFrameOf(model.stackOf(slice));
   return {
     title: work?.name ?? model.labelOf(slice),
     facts: [
       ["Duration", formatDuration(end - start)],
       ["Start", formatMoment(start - origin)],
       ["On", `${lane.name}, ${lane.group.name}`],
+      ["Your code", own && captionOf(own)],
       ...(work ? operationFacts(model, slice, work) : lane.table === "calls" ? callFacts(model, slice) : []),
     ],
   };

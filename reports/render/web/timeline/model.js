@@ -1,4 +1,5 @@
 // A run's timeline, unpacked and dealt out to its tracks.
+import { Stacks } from "page/stacks/stacks.js";
 import { unpackNumbers, unpackTable } from "page/timeline/packed_column.js";
 import { toneNamed } from "page/timeline/tones.js";
 import { lowerBound, Track } from "page/timeline/track.js";
@@ -12,7 +13,7 @@ import { lowerBound, Track } from "page/timeline/track.js";
  */
 
 /** @type {TableName[]} */
-const TABLE_NAMES = ["operations", "calls", "ranges", "overheads"];
+const TABLE_NAMES = ["operations", "calls", "ranges", "host_samples", "overheads"];
 
 /**
  * @param {GaugeData} data
@@ -52,25 +53,30 @@ function extentOf(tracks) {
 export class TimelineModel {
   /** @param {TimelineData} data */
   static async load(data) {
-    const [operations, calls, ranges, overheads, gauges] = await Promise.all([
+    const [operations, calls, ranges, host_samples, overheads, stacks, gauges] = await Promise.all([
       unpackTable(data.operations),
       unpackTable(data.calls),
       unpackTable(data.ranges),
+      unpackTable(data.host_samples),
       unpackTable(data.overheads),
+      unpackTable(data.stacks),
       Promise.all(data.groups.map((group) => Promise.all(group.gauges.map(loadGauge)))),
     ]);
-    return new TimelineModel(data, { operations, calls, ranges, overheads }, gauges);
+    const tables = { operations, calls, ranges, host_samples, overheads };
+    return new TimelineModel(data, tables, new Stacks(data.frames, stacks), gauges);
   }
 
   /**
    * @param {TimelineData} data
    * @param {Tables} tables
+   * @param {Stacks} stacks
    * @param {Gauge[][]} gauges Of each group.
    */
-  constructor(data, tables, gauges) {
+  constructor(data, tables, stacks, gauges) {
     this.names = data.names;
     this.works = data.works;
     this.tables = tables;
+    this.stacks = stacks;
     /** @type {Track[]} */
     this.tracks = [];
     /** @type {Group[]} */
@@ -78,7 +84,7 @@ export class TimelineModel {
     this.#makeTracks(data, gauges);
     for (const name of TABLE_NAMES) dealRows(tables[name], this.tracks);
 
-    const [call, wait, overhead, range] = ["call", "wait", "overhead", "range"].map(toneNamed);
+    const [call, wait, overhead, range, sample] = ["call", "wait", "overhead", "range", "sample"].map(toneNamed);
     const workTones = data.works.map((work) => toneNamed(work.tone));
     const callTones = new Uint8Array(data.names.length).fill(call);
     for (const name of data.waiting_names) callTones[name] = wait;
@@ -90,6 +96,7 @@ export class TimelineModel {
       operations: (row) => workTones[work[row]],
       calls: (row) => (result[row] > 0 && result[row] !== NOT_READY ? overhead : callTones[name[row]]),
       ranges: () => range,
+      host_samples: () => sample,
       overheads: () => overhead,
     };
     for (const track of this.tracks) track.paint(this.toneOf[track.lane.table]);
@@ -119,6 +126,15 @@ export class TimelineModel {
     const { lane, rows } = slice.track;
     if (lane.table === "operations") return this.workOf(slice)?.label ?? "";
     return this.names[this.tables[lane.table].name[rows[slice.index]]] ?? "";
+  }
+
+  /**
+   * -1 if it has none.
+   * @param {Slice} slice
+   */
+  stackOf({ track, index }) {
+    const table = this.tables[track.lane.table];
+    return "stack" in table ? table.stack[track.rows[index]] : -1;
   }
 
   /**

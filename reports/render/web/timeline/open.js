@@ -9,6 +9,9 @@ import { Viewport } from "page/timeline/viewport.js";
 
 const SIDES = ["Base", "New"];
 
+/** The timeline of a page that shows one run, once it is open. @type {{model?: TimelineModel}} */
+export const opened = {};
+
 /** On one scale. Each has its own 0, so that what is compared starts at the same place. */
 class PairedTimelines {
   viewport = new Viewport();
@@ -71,6 +74,7 @@ export async function openTimelines({ runs, first_view }) {
     for (const table of tables) followers[table] = ({ name = "", base = name }) => pair.jumpTo(table, [base, name]);
     return pair.sides.map((side, i) => side?.timeline.node ?? note(`${SIDES[i]}: the report holds no timeline.`));
   }
+  opened.model = model;
   const timeline = new Timeline(model, new Viewport());
   timeline.viewport.extent = model.extent;
   timeline.show(first_view ?? model.gpuExtent);

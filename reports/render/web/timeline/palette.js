@@ -11,13 +11,16 @@ function pixel(colour) {
   return new Int32Array(Uint8Array.of(r, g, b, 255).buffer)[0];
 }
 
+/** @param {string} colour */
+export const textColourOn = (colour) => (d3.lab(colour).l > 55 ? "#10151c" : "#fff");
+
 export function readPalette() {
   const surface = themeValue("surface");
   const tones = TONES.map(([tone]) => themeValue(tone));
   return {
     solid: Int32Array.from(tones, pixel),
     pale: Int32Array.from(tones, (tone) => pixel(d3.interpolateRgb(surface, tone)(0.33))),
-    textOn: tones.map((tone) => (d3.lab(tone).l > 55 ? "#10151c" : "#fff")),
+    textOn: tones.map(textColourOn),
     surface: pixel(surface),
     band: pixel(themeValue("band")),
     rule: pixel(themeValue("rule")),

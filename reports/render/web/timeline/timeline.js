@@ -1,6 +1,7 @@
 // The timeline as a part of the page: what is in view and selected, and the ways to move there.
 import { button, element, factList, fill, legend, note } from "page/base/dom.js";
 import { formatDuration, formatMoment } from "page/base/format.js";
+import { stackList } from "page/stacks/stack_list.js";
 import { describeSlice } from "page/timeline/details.js";
 import { followKeys } from "page/timeline/keys.js";
 import { Layout, RULER_HEIGHT } from "page/timeline/layout.js";
@@ -192,7 +193,8 @@ export class Timeline {
     const label = slice.track.lane.table === "calls" ? "Go to its work" : "Go to its launch";
     const follow = this.#otherEnd(slice) && button(label, () => this.followLaunch());
     const totals = button("Totals", () => this.select(null, stretchOf(slice)));
-    return [this.#inspectorHead(title, follow, totals), factList(facts)];
+    const stack = stackList(this.model.stacks, this.model.stackOf(slice));
+    return [this.#inspectorHead(title, follow, totals), factList(facts), stack];
   }
 
   /** @param {Stretch} stretch */

@@ -10,6 +10,7 @@ export const TONES = [
   ["range", "Range"],
   ["call", "CUDA call"],
   ["wait", "Host waits"],
+  ["sample", "Host between calls"],
   ["overhead", "Overhead or failed call"],
   ["dimmed", "No match"],
 ];
