@@ -5,6 +5,7 @@
 #include "cli/result_options.hpp"
 #include "cli/selection.hpp"
 #include "reports/base/error.hpp"
+#include "reports/base/file_name.hpp"
 #include "reports/base/lists.hpp"
 #include "reports/base/output_file.hpp"
 #include "reports/formats/load.hpp"
@@ -12,6 +13,7 @@
 #include "reports/formats/recognise.hpp"
 #include "reports/formats/report.hpp"
 #include "reports/model/drop_timeline.hpp"
+#include "reports/render/folded.hpp"
 #include "reports/summary/report_writer.hpp"
 
 namespace gpuwork::cli {
@@ -35,10 +37,17 @@ void export_html(const Run& run, const std::filesystem::path& path) {
   write_output(path, [&](const ByteSink& sink) { output_format("html").write(result_of(run, summary), {}, sink); });
 }
 
+void export_folded(const Run& run, const std::filesystem::path& path) {
+  if (run.timeline.operations.size() == 0) throw InputError("the run's timeline has no GPU work to fold");
+  if (run.timeline.stacks.size() == 0) print_warning("the run has no stacks, so the lines name only its work");
+  write_output(path, [&](const ByteSink& sink) { write_folded(run, sink); });
+}
+
 const auto kExportFormats = std::to_array<ExportFormat>({
     {"json", export_json},
     {"perfetto", export_perfetto},
     {"html", export_html},
+    {"folded", export_folded},
 });
 
 class Export : public Command {
@@ -47,16 +56,19 @@ class Export : public Command {
     const auto formats = transformed(kExportFormats, &ExportFormat::name);
     return selection_.after({
         run_files_option(files_),
-        {"--format", &format_, "What to write (default: html for a name in .html, else json)", "", formats},
+        {"--format", &format_, "What to write (default: html or folded if the name ends so, else json)", "", formats},
         {"-o,--output", &output_, "Where to write: - is standard output, and a name in .gz is compressed", "FILE"},
         {"--no-timeline", &no_timeline_, "Leave out the timeline, to keep a baseline of benchmarks small"},
     });
   }
 
   int run() override {
-    if (format_.empty()) format_ = format_by_name(output_, {"json", "html"});
+    const bool named_folded = unpacked_extension(output_) == ".folded";
+    if (format_.empty()) format_ = named_folded ? "folded" : format_by_name(output_, {"json", "html"});
     check_output(output_, rewrites_report_whole() ? std::vector<std::string>() : files_);
     warn_of_misleading_name(output_, format_ == "perfetto" ? "json" : format_);
+    if (named_folded && format_ != "folded")
+      print_warning(output_ + " gets " + format_ + ", though its name says folded");
     Run run = selection_.of_timeline(load_runs({files_.begin(), files_.end()}));
     for (const auto& [key, value] : settings_of(selection_.options())) run.settings[key] = value;
     if (no_timeline_ && run.benchmarks.empty())
@@ -87,6 +99,7 @@ class Export : public Command {
 const Registration<Export> kExport({"export", "Convert a run, merge ranks or repetitions, or recover a journal",
                                     "gpuwork export run.json --format html -o run.html\n"
                                     "gpuwork export run.json --format perfetto -o run.trace.json.gz\n"
+                                    "gpuwork export run.json --format folded -o run.folded\n"
                                     "gpuwork export ranks/ --format json -o job.json\n"
                                     "gpuwork export run.json.journal --format json -o run.json"});
 

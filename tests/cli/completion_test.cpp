@@ -50,7 +50,7 @@ TEST(Completion, WorksInZsh) {
 }
 
 TEST(Completion, OffersTheChoicesOfAnOptionAndNothingForAFile) {
-  EXPECT_EQ(run_gpuwork({"--complete", "export", "--format", ""}).out, "json\nperfetto\nhtml\n");
+  EXPECT_EQ(run_gpuwork({"--complete", "export", "--format", ""}).out, "json\nperfetto\nhtml\nfolded\n");
   EXPECT_EQ(run_gpuwork({"--complete", "export", "--format", "html", ""}).out, "");
   EXPECT_EQ(run_gpuwork({"--complete", "frobnicate", "-"}).out, "");
 }
