@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <optional>
 #include <random>
+#include <sstream>
 #include <string>
 
 #include "reports/base/error.hpp"
@@ -20,6 +21,7 @@
 #include "reports/gate/history.hpp"
 #include "reports/model/merge.hpp"
 #include "reports/qualify/fleet.hpp"
+#include "reports/render/folded.hpp"
 #include "reports/render/output_format.hpp"
 #include "reports/summary/report_writer.hpp"
 #include "tests/fuzz/input_files.hpp"
@@ -70,6 +72,16 @@ void export_trace(const Run& run) {
   require_json(trace);
 }
 
+void export_folded(const Run& run) {
+  std::string lines;
+  write_folded(run, [&](std::string_view piece) { lines += piece; });
+  std::istringstream stream(lines);
+  for (std::string line; std::getline(stream, line);) {
+    const std::size_t last = line.find_last_not_of("0123456789");
+    require(last != std::string::npos && last + 1 < line.size() && line[last] == ' ', "a folded line has no weight");
+  }
+}
+
 void write_and_read_back(const Run& run, const Summary& summary) {
   const std::filesystem::path path = scratch_file("report");
   write_report(run, summary, path);
@@ -113,6 +125,7 @@ void try_text(std::string_view text) {
   switch (random() % 6) {
     case 0:
       render(result_of(*run, summary), format);
+      export_folded(*run);
       return export_trace(*run);
     case 1:
       return write_and_read_back(*run, summary);
