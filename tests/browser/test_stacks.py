@@ -78,7 +78,8 @@ def test_a_run_without_stacks_has_none_of_it(open_page: OpenPage, tmp_path: Path
 def test_folds_libraries_away_unless_they_are_all_there_is(page: Page) -> None:
     assert labels(page) == [
         "All GPU work: 850 µs",
-        *["main (train.py:29): 400 µs", "No stack: 200 µs", "main (train.py:20): 200 µs", "worker (worker.py:1): 50 µs"],
+        *["main (train.py:29): 400 µs", "No stack: 200 µs", "main (train.py:20): 200 µs"],
+        "worker (worker.py:1): 50 µs",
         *["forward (model.py:12): 400 µs", "overlap: 200 µs", "copy HtoD: 200 µs", "tiny: 50 µs", "last: 0 ns"],
         "ns::solve<float>: 400 µs",
     ]
