@@ -63,6 +63,7 @@ class AbCommand : public Command {
       throw;
     }
     selection_.warn_of_idle_step(changed);
+    selection_.warn_of_idle_paths({&base, &changed});
     return gate_.print(comparison, base, changed);
   }
 

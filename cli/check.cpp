@@ -19,7 +19,7 @@ class CheckCommand : public Command {
         {"--reference", &reference_, "A GPU model that gpuwork has a report of, such as H100, or a report of your own",
          "MODEL"}};
     result_.add_to(options, true);
-    return selection_.after(options);
+    return selection_.filters_after(options);
   }
 
   int run() override {

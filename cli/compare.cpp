@@ -23,6 +23,7 @@ class CompareCommand : public Command {
     const Run changed = selection_.of(load_run(new_));
     const Comparison comparison = compare_runs(base, changed, options);
     selection_.warn_of_idle_step(changed);
+    selection_.warn_of_idle_paths({&base, &changed});
     return gate_.print(comparison, base, changed);
   }
 

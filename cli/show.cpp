@@ -16,7 +16,8 @@ class Show : public Command {
         {"--format", &format_, "CSV holds one table: the benchmarks, or else the kernels", "", format_names()},
         {"--table", &table_, "Print only this table, with all its rows", "NAME", summary_table_names()},
         {"--all", &all_, "Print every row and table; by default a run gets about one screen"},
-        {"--top", &top_, "The most rows of a table (default: 8, or 15 for benchmarks); 0 is --all", "N"},
+        {"--top", &top_, "The most rows of a table (default: 5 with stacks, 8 without, 15 for benchmarks); 0 is --all",
+         "N"},
     });
   }
 
@@ -25,6 +26,7 @@ class Show : public Command {
     if (top_.value_or(0) < 0) throw InputError("--top cannot be negative");
     if (format.form == Form::json && !table_.empty()) throw InputError("--table does not apply to --format json");
     const Run run = selection_.of(load_runs({files_.begin(), files_.end()}));
+    selection_.warn_of_idle_paths({&run});
     const Summary summary = summarize(run, selection_.options());
     const auto write = [&](const Result& result) {
       format.write(result, style_for(stdout, depth_of(all_ || top_ == 0)),

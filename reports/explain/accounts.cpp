@@ -102,10 +102,11 @@ TracedIterations traced_iterations(const Timeline& timeline) {
   return iterations;
 }
 
-void add_accounts(const Meter& meter, const WorkSummaries& summaries, const IdleCauses& causes,
+void add_accounts(const Meter& meter, const WorkSummaries& summaries, const HostStacks& stacks,
                   const SteadyTimes& steady, const TracedIterations& iterations, RunExplanation& explanation) {
   const Run& run = meter.run();
   const Timeline& timeline = run.timeline;
+  const IdleCauses& causes = stacks.causes;
   std::vector<TimeAccount*> accounts;
   if (run.benchmarks.empty()) {
     for (DeviceAccount& device : explanation.steady.emplace(measure_steady_state(meter, causes, steady)).devices)
@@ -116,7 +117,7 @@ void add_accounts(const Meter& meter, const WorkSummaries& summaries, const Idle
   for (const RangeSummary& range : summaries.ranges.get()) {
     if (!range.empty()) accounts.push_back(&(explanation.ranges[{range.name, range.domain}] = {range}));
   }
-  LongestGaps gaps = explain_idle_time(meter, causes, steady, accounts);
+  LongestGaps gaps = explain_idle_time(meter, stacks, steady, accounts);
   if (explanation.steady) {
     explanation.gaps = std::move(gaps.whole);
     explanation.steady->gaps = std::move(gaps.steady);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/explain/idle_causes.hpp"
+#include "reports/explain/host_stacks.hpp"
 #include "reports/measure/benchmark_summary.hpp"
 #include "reports/measure/phases.hpp"
 
@@ -30,7 +30,7 @@ struct WorkSummaries {
 };
 
 /// Fills in `devices`, `ranges`, `benchmarks`, `gaps` and `steady`.
-void add_accounts(const Meter& meter, const WorkSummaries& summaries, const IdleCauses& causes,
+void add_accounts(const Meter& meter, const WorkSummaries& summaries, const HostStacks& stacks,
                   const SteadyTimes& steady, const TracedIterations& iterations, RunExplanation& explanation);
 
 /// Books the tracer's estimated share of the steady state to the tracer, and judges the rest.

@@ -42,6 +42,8 @@ struct ReplayedPart {
     for (Index& node : nodes) node = row(node);
     return meter.measure(nodes);
   }
+  [[nodiscard]] Index stack(Index node) const { return run.timeline.operations.stack[row(node)]; }
+  [[nodiscard]] Index stack(const CallNode& call) const { return run.timeline.calls.stack[call.row]; }
   [[nodiscard]] Index thread(const CallNode& call) const { return run.timeline.calls.thread[call.row]; }
   [[nodiscard]] Index process(const CallNode& call) const { return run.timeline.threads[thread(call)].process; }
 };
@@ -72,6 +74,9 @@ class Change {
   [[nodiscard]] const Dependencies* result() const { return copied_ ? &copy_ : nullptr; }
 
   std::vector<Index> affected;  ///< The operations that the finding is about.
+  /// What the saving is due to, each with a weight: stacks, and the host's pauses before call nodes. Without either, it
+  /// is due to the affected operations, by their time.
+  std::vector<std::pair<Index, std::int64_t>> blamed, blamed_pauses;
   std::string evidence, advice;
   double least_share = 0;  ///< A floor above that of all findings.
   bool at_most = false;    ///< Its saving is a bound, though the rule's are usually estimates.

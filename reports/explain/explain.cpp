@@ -4,6 +4,7 @@
 #include <future>
 
 #include "reports/explain/findings.hpp"
+#include "reports/explain/line_totals.hpp"
 #include "reports/explain/recording_replay.hpp"
 #include "reports/explain/size_sweep.hpp"
 #include "reports/explain/startup.hpp"
@@ -25,7 +26,7 @@ Index median_repetition(const Run& run) {
 }
 
 /// Findings are from the iteration of median length.
-void replay_benchmark(const Meter& meter, const IdleCauses& causes, const Benchmark& benchmark,
+void replay_benchmark(const Meter& meter, const HostStacks& stacks, const Benchmark& benchmark,
                       std::vector<TracedIteration>& iterations, RunExplanation& explanation) {
   const Run& run = meter.run();
   const Timeline& timeline = run.timeline;
@@ -40,12 +41,12 @@ void replay_benchmark(const Meter& meter, const IdleCauses& causes, const Benchm
   for (const BenchmarkRepetition& each : benchmark.repetitions) {
     if (each.repetition == repetition) controls = each.controls;
   }
-  const Dependencies graph = find_dependencies(timeline, causes, rows, {});
+  const Dependencies graph = find_dependencies(timeline, stacks.causes, rows, {});
   const PinnedRates pinned(run, rows, controls);
   const ReplayedPart part{.run = run, .meter = meter, .graph = graph, .pinned = pinned, .repeats = true};
   // An iteration may begin long before its first launch.
   const Ns more_ns = std::max<Ns>(timeline.ranges.duration_ns[median.range] - replay(graph).time.length(), 0);
-  add_findings(Baseline(part, more_ns), nullptr, benchmark.name, explanation);
+  add_findings(Baseline(part, more_ns), nullptr, stacks, benchmark.name, explanation);
 }
 
 }  // namespace
@@ -57,13 +58,18 @@ RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, c
   if (summaries.devices.empty()) return explanation;
 
   const IdleCauses causes(run.timeline);
+  const HostStacks stacks(run.timeline, causes, options.code);
   TracedIterations iterations = traced_iterations(run.timeline);
   const SteadyTimes steady(meter, steps);
   // This runs beside the step summary and the replay, which fill in other members.
   const std::shared_future<void> accounts = std::async([&] {
     explanation.kernel_ranges = launching_ranges(run.timeline);
     explanation.peer_copies = find_peer_traffic(meter);
-    add_accounts(meter, summaries, causes, steady, iterations, explanation);
+    add_accounts(meter, summaries, stacks, steady, iterations, explanation);
+  });
+  std::future<LineSummaries> steady_lines = std::async([&] {
+    explanation.lines = summarize_lines(meter, stacks, {.with_idle_time = options.filter.kernels.empty()});
+    return steps.steps.empty() ? explanation.lines : summarize_lines(meter, stacks, steady_scope(run, steady));
   });
   explanation.steps = summarize_steps(run, steps);
   if (run.benchmarks.empty() && options.filter.kernels.empty()) {
@@ -71,12 +77,14 @@ RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, c
     const Index repetition = median_repetition(run);
     explanation.phases =
         describe_phases(meter, causes, steps, steady.of_repetition(repetition), repetition, options.filter.empty());
-    replay_recording({meter, causes, steps, steady, collectives, repetition}, explanation);
+    replay_recording({meter, causes, stacks, steps, steady, collectives, repetition}, explanation);
     accounts.get();
     explanation.balance = find_balance(run, explanation.devices, collectives);
     judge_steady_state(steady.is_only_steps() && steps.steps.size() > 1, explanation);
   }
   accounts.get();
+  LineSummaries lines = steady_lines.get();
+  if (explanation.steady) explanation.steady->lines = std::move(lines);
   // Without the other work, the time between the chosen kernels says nothing.
   if (!options.filter.kernels.empty()) {
     explanation.steady.reset();
@@ -86,7 +94,7 @@ RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, c
   }
   for (const Benchmark& benchmark : run.benchmarks) {
     const auto traced = iterations.find(benchmark.name);
-    if (traced != iterations.end()) replay_benchmark(meter, causes, benchmark, traced->second, explanation);
+    if (traced != iterations.end()) replay_benchmark(meter, stacks, benchmark, traced->second, explanation);
   }
   for (std::vector<Finding>* list : {&explanation.findings, &explanation.hints}) {
     std::stable_sort(list->begin(), list->end(),

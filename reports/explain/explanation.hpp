@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/measure/code_lines.hpp"
 #include "reports/measure/step_summary.hpp"
 #include "reports/measure/work_summary.hpp"
 #include "reports/model/intervals.hpp"
@@ -98,6 +99,48 @@ struct Saving {
   bool is_of_steps = false;       ///< The steps hold most of it.
 };
 
+struct CitedLine : CodeLine {
+  double share = 0;
+  bool before = false;  ///< The time lies before its call or its work, and nothing says where the host was then.
+};
+
+struct Callee {
+  std::string file, function;
+};
+
+/// The user's code behind a finding or a gap.
+struct Origin {
+  std::vector<CitedLine> lines;     ///< By falling share. Empty if none stands out.
+  std::optional<Callee> callee;     ///< The library's function that the first line was mostly sampled in.
+  bool garbage_collection = false;  ///< It took most of the time.
+};
+
+struct HostTotals {
+  std::int64_t wait_count = 0;
+  Ns wait_ns = 0;  ///< The host is in a call that blocks.
+  Ns idle_ns = 0;  ///< Of the GPUs.
+};
+
+struct LineTotals : Totals, HostTotals {
+  void merge(const LineTotals& other) {
+    Totals::merge(other);
+    wait_count += other.wait_count;
+    wait_ns += other.wait_ns;
+    idle_ns += other.idle_ns;
+  }
+  [[nodiscard]] Ns gpu_and_idle_ns() const { return gpu_ns() + idle_ns; }
+};
+
+struct LineSummary : LineTotals {
+  CodeLine where;
+};
+
+struct LineSummaries {
+  std::vector<LineSummary> rows;           ///< By falling GPU and idle time.
+  std::optional<LineTotals> without_line;  ///< None if the run has no stacks.
+  bool with_idle_time = true;
+};
+
 struct Finding {
   std::string rule;
   std::string benchmark;  ///< If there is one, the saving is per iteration.
@@ -112,6 +155,7 @@ struct Finding {
   Interval place;
   std::string range;
   std::vector<Index> operations;  ///< The first thousand of them.
+  Origin origin;
 
   /// The one that ranks it, and that people are told.
   [[nodiscard]] const Saving& saving() const { return untraced ? *untraced : traced; }
@@ -123,6 +167,7 @@ struct Gap {
   IdleCause cause = IdleCause::unknown;  ///< The largest.
   std::string next;                      ///< The work that ended it.
   std::vector<std::string> ranges;       ///< That the launching thread was in for most of it, outermost first.
+  Origin origin;
 };
 
 struct DeviceAccount {
@@ -151,6 +196,7 @@ struct SteadyState {
   std::vector<DeviceAccount> devices;  ///< The idle time that tracing is estimated to cause is the tracer's.
   std::vector<KernelSummary> kernels;
   std::vector<Gap> gaps;
+  LineSummaries lines;
 };
 
 struct TracerCost {
@@ -246,6 +292,7 @@ struct RunExplanation {
   std::map<std::string, BenchmarkAccount> benchmarks;
   std::map<std::string, std::string> kernel_ranges;  ///< The range that launches most of each kernel's time.
   std::vector<Gap> gaps;                             ///< The longest.
+  LineSummaries lines;
 
   std::vector<RunPhase> phases;  ///< Of the replayed repetition; none without steps.
   std::optional<SteadyState> steady;

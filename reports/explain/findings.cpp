@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reports/explain/origin.hpp"
 #include "reports/explain/rules.hpp"
 
 namespace gpuwork {
@@ -25,6 +26,26 @@ void locate_finding(const ReplayedPart& part, std::vector<Index>& affected, Find
   }
   affected.resize(std::min(affected.size(), kMostListedOperations));
   for (const Index node : affected) finding.operations.push_back(part.row(node));
+}
+
+Origin origin_of_change(const ReplayedPart& part, const HostStacks& stacks, const Change& change) {
+  if (stacks.empty()) return {};
+  OriginTally tally(stacks);
+  for (const auto& [stack, weight] : change.blamed) tally.add(stack, static_cast<double>(weight), Sighting::call);
+  for (const auto& [node, weight] : change.blamed_pauses) {
+    const CallNode& call = part.graph.calls[node];
+    if (call.previous == kNone) continue;
+    const Interval pause{part.time(part.graph.calls[call.previous]).end, part.time(call).start};
+    const double scale = static_cast<double>(weight) / static_cast<double>(std::max<Ns>(pause.length(), 1));
+    stacks.divide_host(call.row, pause, [&](Index stack, Ns ns, Sighting sighting) {
+      tally.add(stack, scale * static_cast<double>(ns), sighting);
+    });
+  }
+  if (change.blamed.empty() && change.blamed_pauses.empty()) {
+    for (const Index node : change.affected)
+      tally.add(part.stack(node), static_cast<double>(part.time(node).length()), Sighting::call);
+  }
+  return tally.origin();
 }
 
 Saving try_rule(const Rule& rule, const Baseline& baseline, Change& change) {
@@ -91,8 +112,8 @@ Saving Baseline::saving_of(const Dependencies& changed) const {
   return saving;
 }
 
-void add_findings(const Baseline& traced, const Baseline* untraced, const std::string& benchmark,
-                  RunExplanation& explanation) {
+void add_findings(const Baseline& traced, const Baseline* untraced, const HostStacks& stacks,
+                  const std::string& benchmark, RunExplanation& explanation) {
   Dependencies scratch;
   std::vector<Finding> sure, doubtful;
   for (const Rule& rule : kRules) {
@@ -113,6 +134,7 @@ void add_findings(const Baseline& traced, const Baseline* untraced, const std::s
     if (finding.saving().ns < kLeastSavingNs ||
         finding.saving().share < std::max(kLeastSavingShare, change.least_share))
       continue;
+    finding.origin = origin_of_change(traced.part, stacks, change);
     locate_finding(traced.part, change.affected, finding);
     (rule.certainty == Certainty::hint ? explanation.hints
      : change.doubtful                 ? doubtful

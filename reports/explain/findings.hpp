@@ -4,6 +4,7 @@
 #include <span>
 
 #include "reports/explain/change.hpp"
+#include "reports/explain/host_stacks.hpp"
 #include "reports/explain/replay.hpp"
 #include "reports/model/intervals.hpp"
 
@@ -40,7 +41,7 @@ class Baseline {
 };
 
 /// Adds to the findings and hints, in no order. Without `untraced`, the floor applies to the traced savings.
-void add_findings(const Baseline& traced, const Baseline* untraced, const std::string& benchmark,
-                  RunExplanation& explanation);
+void add_findings(const Baseline& traced, const Baseline* untraced, const HostStacks& stacks,
+                  const std::string& benchmark, RunExplanation& explanation);
 
 }  // namespace gpuwork

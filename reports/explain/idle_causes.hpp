@@ -29,6 +29,11 @@ class IdleCauses {
   [[nodiscard]] Ns tracing_within(Index thread, Interval time) const;
 
   [[nodiscard]] CallKind kind(Index call) const { return kinds_[timeline_.calls.name[call]]; }
+  /// Whether it keeps the host until the GPU has done something: a wait, a blocking copy or a copy of pageable memory.
+  [[nodiscard]] bool blocks(Index call) const {
+    return is_host_wait(kind(call)) || kind(call) == CallKind::blocking_copy ||
+           (is_copy_call(kind(call)) && stages_[call]);
+  }
   /// The call itself, or the runtime's call that a driver's call was made in.
   [[nodiscard]] Index outermost(Index call) const;
   [[nodiscard]] const EventWaits& event_waits() const { return event_waits_; }

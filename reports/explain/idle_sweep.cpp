@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "reports/explain/idle_gaps.hpp"
+#include "reports/explain/origin.hpp"
+
 namespace gpuwork {
 namespace {
 
 constexpr std::size_t kLongestGaps = 10;
-
-/// A device's progress in the sweep.
-struct DeviceSweep {
-  Ns busy_until = kAllTime.start;
-  IdleTimes idle;
-};
 
 struct GapBefore {
   Interval time;
@@ -46,13 +43,24 @@ std::vector<IdleReading> readings_for(std::span<TimeAccount* const> accounts) {
   return readings;
 }
 
-Gap describe_gap(const Timeline& timeline, const IdleCauses& causes, Index operation, Interval time) {
+Origin origin_of_gap(const HostStacks& stacks, Index operation, Interval time) {
+  if (stacks.empty()) return {};
+  OriginTally tally(stacks);
+  stacks.divide_gap(operation, time, [&](Index stack, Ns ns, Sighting sighting) {
+    tally.add(stack, static_cast<double>(ns), sighting);
+  });
+  return tally.origin();
+}
+
+Gap describe_gap(const HostStacks& stacks, Index operation, Interval time) {
+  const Timeline& timeline = stacks.timeline;
   IdleTimes times;
-  causes.add_before(operation, time, times);
+  stacks.causes.add_before(operation, time, times);
   Gap gap{.device = timeline.stream_of(operation).device,
           .time = time,
           .cause = times.largest(),
-          .next = timeline.work_of(operation).name};
+          .next = timeline.work_of(operation).name,
+          .origin = origin_of_gap(stacks, operation, time)};
   const Index call = timeline.operations.call[operation];
   if (call == kNone) return gap;
 
@@ -71,33 +79,32 @@ Gap describe_gap(const Timeline& timeline, const IdleCauses& causes, Index opera
 
 }  // namespace
 
-LongestGaps explain_idle_time(const Meter& meter, const IdleCauses& causes, const SteadyTimes& steady,
+LongestGaps explain_idle_time(const Meter& meter, const HostStacks& stacks, const SteadyTimes& steady,
                               std::span<TimeAccount* const> accounts) {
   const Timeline& timeline = meter.run().timeline;
   const Operations& operations = timeline.operations;
   const std::vector<IdleReading> readings = readings_for(accounts);
-  std::vector<DeviceSweep> sweeps(meter.run().devices.size());
+  std::vector<IdleTimes> of_device(meter.run().devices.size());
+  IdleGaps idle_gaps(meter);
   std::vector<GapBefore> longest, longest_steady;
   auto reading = readings.begin();
   for (Index i = 0; i < std::ssize(operations); ++i) {
     const Index device = timeline.stream_of(i).device;
-    DeviceSweep& sweep = sweeps[device];
-    const Interval gap{sweep.busy_until, operations.start_ns[i]};
-    if (gap.end > gap.start && meter.traced(device).within(gap) > 0) {
-      causes.add_before(i, gap, sweep.idle);
-      keep_if_long(longest, {gap, i});
-      if (steady.of_device(device).within(gap) == gap.length()) keep_if_long(longest_steady, {gap, i});
+    IdleTimes& idle = of_device[device];
+    if (const std::optional<Interval> gap = idle_gaps.before(i)) {
+      stacks.causes.add_before(i, *gap, idle);
+      keep_if_long(longest, {*gap, i});
+      if (steady.of_device(device).within(*gap) == gap->length()) keep_if_long(longest_steady, {*gap, i});
     }
-    sweep.busy_until = std::max(sweep.busy_until, operations.end_ns(i));
     for (; reading != readings.end() && reading->operation == i; ++reading) {
-      reading->account->idle_ns.add(sweep.idle, reading->sign);
-      reading->account->idle_ns[IdleCause::other_work] -= reading->sign * sweep.idle.total();
+      reading->account->idle_ns.add(idle, reading->sign);
+      reading->account->idle_ns[IdleCause::other_work] -= reading->sign * idle.total();
     }
   }
   const auto describe = [&](const std::vector<GapBefore>& found) {
     std::vector<Gap> gaps;
     gaps.reserve(found.size());
-    for (const GapBefore& gap : found) gaps.push_back(describe_gap(timeline, causes, gap.operation, gap.time));
+    for (const GapBefore& gap : found) gaps.push_back(describe_gap(stacks, gap.operation, gap.time));
     return gaps;
   };
   return {describe(longest), describe(longest_steady)};

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "reports/explain/idle_causes.hpp"
+#include "reports/explain/host_stacks.hpp"
 #include "reports/measure/phases.hpp"
 
 namespace gpuwork {
@@ -15,7 +15,7 @@ struct LongestGaps {
 };
 
 /// Adds the idle time between each account's operations to its `idle_ns`.
-LongestGaps explain_idle_time(const Meter& meter, const IdleCauses& causes, const SteadyTimes& steady,
+LongestGaps explain_idle_time(const Meter& meter, const HostStacks& stacks, const SteadyTimes& steady,
                               std::span<TimeAccount* const> accounts);
 
 }  // namespace gpuwork

@@ -120,7 +120,7 @@ void replay_recording(const Recording& recording, RunExplanation& explanation) {
       explanation.stalled_share += static_cast<double>(stall.ns) / static_cast<double>(traced.whole_ns());
   }
   if (explanation.steps) explanation.steps->untraced_wall_ns = untraced_step(traced, untraced, explanation);
-  add_findings(traced, &untraced, "", explanation);
+  add_findings(traced, &untraced, recording.stacks, "", explanation);
 }
 
 }  // namespace gpuwork

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/explain/balance.hpp"
+#include "reports/explain/host_stacks.hpp"
 #include "reports/explain/idle_causes.hpp"
 #include "reports/measure/phases.hpp"
 
@@ -13,6 +14,7 @@ inline constexpr std::size_t kMostReplayedOperations = 200'000;
 struct Recording {
   const Meter& meter;
   const IdleCauses& causes;
+  const HostStacks& stacks;
   const Steps& steps;
   const SteadyTimes& steady;
   const std::vector<Collective>& collectives;

@@ -73,8 +73,8 @@ bool is_recording(const Run& run) { return run.benchmarks.empty() && run.timelin
 MeasuredSides measure_sides(const Run& base, const Run& changed, const AnalysisOptions& options, bool per_step) {
   const AnalysisOptions of_base = with_stored_defaults(options, base), of_new = with_stored_defaults(options, changed);
   const bool recorded = is_recording(base) && is_recording(changed);
-  const Steps base_steps = recorded ? finished_steps(base, of_base) : Steps();
-  const Steps new_steps = recorded ? finished_steps(changed, of_new) : Steps();
+  Steps base_steps = recorded ? finished_steps(base, of_base) : Steps();
+  Steps new_steps = recorded ? finished_steps(changed, of_new) : Steps();
   const bool by_steps = are_the_same_loop(base_steps, new_steps, per_step);
   const bool marked = base_steps.source != "sequence" || new_steps.source != "sequence";
   const bool unequal = by_steps && !as_many(base_steps, new_steps);
@@ -114,6 +114,10 @@ MeasuredSides measure_sides(const Run& base, const Run& changed, const AnalysisO
   };
   sides.base = measure(base, base_steps, of_base.filter);
   sides.changed = measure(changed, new_steps, of_new.filter);
+  if (by_steps) {
+    sides.base_steps = std::move(base_steps);
+    sides.new_steps = std::move(new_steps);
+  }
   note_unfinished("base", base, sides.notes);
   note_unfinished("new", changed, sides.notes);
   return sides;

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "reports/gate/measurement.hpp"
+#include "reports/measure/steps.hpp"
 
 namespace gpuwork {
 
 struct MeasuredSides {
   std::vector<Measurement> base, changed;
+  Steps base_steps, new_steps;  ///< Empty unless the steps are compared.
   std::vector<std::string> notes;
   std::string obstacle;  ///< Steps that were only guessed differ in number, and nobody said that a step is the unit.
   std::string unless_run_holds;  ///< An obstacle if the run at equal steps is slower, though it fails nothing.

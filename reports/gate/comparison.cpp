@@ -9,6 +9,7 @@
 #include "reports/base/nearest.hpp"
 #include "reports/gate/compared_sides.hpp"
 #include "reports/gate/comparison_rows.hpp"
+#include "reports/gate/recording.hpp"
 #include "reports/gate/row_patterns.hpp"
 #include "reports/gate/step_measurements.hpp"
 
@@ -173,6 +174,47 @@ void note_run_warnings(const Run& base, const Run& changed, Comparison& comparis
   }
 }
 
+bool is_slower_program(const ComparedMetric& row) {
+  return row.verdict == Verdict::slower && row.cause != Cause::machine && !row.set_up;
+}
+
+Slowdowns slowdowns_in(const std::vector<ComparedMetric>& rows) {
+  Slowdowns slower;
+  for (const ComparedMetric& row : rows) {
+    if (!is_slower_program(row)) continue;
+    if (row.kind == MeasurementKind::kernel) {
+      slower.kernels.insert(row.name);
+    } else {
+      (is_host_time(row.metric) || row.metric == metric::kTransferCost ? slower.host_time : slower.gpu_time) = true;
+    }
+  }
+  return slower;
+}
+
+/// Of a step, unless only the whole run is slower and no line of a step has grown.
+LineChanges compare_lines(const Run& base, const Run& changed, const AnalysisOptions& options,
+                          const MeasuredSides& sides, const std::vector<ComparedMetric>& rows) {
+  const auto has_lines = [](const Run& run) { return run.benchmarks.empty() && run.timeline.stacks.size() > 0; };
+  if (!has_lines(base) || !has_lines(changed) || sides.base.empty() || sides.changed.empty() ||
+      known_to_differ(sides.base.front().gpu_model, sides.changed.front().gpu_model))
+    return {};
+  const auto is_slower = [&](std::string_view name) {
+    return std::ranges::any_of(rows, [&](const ComparedMetric& row) {
+      return row.kind == MeasurementKind::total && row.name == name && is_slower_program(row);
+    });
+  };
+  const auto changes_in = [&](const Steps& base_steps, const Steps& new_steps) {
+    return LineChanges{!new_steps.steps.empty(),
+                       find_line_changes(program_lines(base, with_stored_defaults(options, base), base_steps),
+                                         program_lines(changed, with_stored_defaults(options, changed), new_steps),
+                                         slowdowns_in(rows))};
+  };
+  LineChanges changes = changes_in(sides.base_steps, sides.new_steps);
+  const bool outside_steps = changes.per_step && changes.lines.empty() && is_slower(kTotalRow) &&
+                             !is_slower(kStepRow) && !is_slower(kMeanStepRow);
+  return outside_steps ? changes_in({}, {}) : changes;
+}
+
 ComparedSide side_of(const Run& run) {
   return {run.source, run.commit, run.start_unix_ns, std::ssize(run.repetitions)};
 }
@@ -210,6 +252,7 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
       comparison.rows.push_back(std::move(row));
     }
   }
+  comparison.line_changes = compare_lines(base, changed, options.analysis, sides, comparison.rows);
   note_idle_acceptances(options, times.names, comparison);
   conclude(comparability, comparison);
   note_run_warnings(base, changed, comparison);

@@ -9,6 +9,7 @@
 #include "reports/base/error.hpp"
 #include "reports/gate/differences.hpp"
 #include "reports/gate/exact_changes.hpp"
+#include "reports/gate/line_changes.hpp"
 #include "reports/gate/thresholds.hpp"
 #include "reports/gate/verdict.hpp"
 #include "reports/qualify/hardware_comparison.hpp"
@@ -60,6 +61,7 @@ struct Comparison {
   /// ranges and then its kernels, each by the size of the change.
   std::vector<ComparedMetric> rows;
   std::vector<ExactChange> exact_changes;
+  LineChanges line_changes;
   std::vector<TransferShare> transfer_shares;
   std::vector<Difference> differences;
   HardwareComparison hardware;

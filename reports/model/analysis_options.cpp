@@ -1,12 +1,31 @@
 #include "reports/model/analysis_options.hpp"
 
+#include <algorithm>
+
 #include "reports/base/join.hpp"
+#include "reports/base/lists.hpp"
 #include "reports/base/quantity.hpp"
 
 namespace gpuwork {
 namespace {
 
 constexpr std::string_view kListSeparator = ", ";
+
+/// Unlike a filter, which has cut the run already, these take effect each time that they are read.
+void visit_code_settings(auto& options, auto&& visit) {
+  visit("code.own", options.code.own);
+  visit("code.library", options.code.library);
+}
+
+std::vector<std::string> list_entries(std::string_view text) {
+  std::vector<std::string> entries;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(kListSeparator), text.size());
+    if (end > 0) entries.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + kListSeparator.size(), text.size()));
+  }
+  return entries;
+}
 
 void visit_settings(auto& options, auto&& visit) {
   visit("step", options.step);
@@ -36,14 +55,19 @@ AnalysisOptions with_stored_defaults(AnalysisOptions options, const Run& run) {
     const auto stored = run.settings.find(key);
     if (stored != run.settings.end() && setting_text(value).empty()) read_setting(stored->second, value);
   });
+  visit_code_settings(options, [&](const char* key, std::vector<std::string>& paths) {
+    if (paths.empty()) paths = list_entries(value_at(run.settings, key).value_or(""));
+  });
   return options;
 }
 
 std::map<std::string, std::string> settings_of(const AnalysisOptions& options) {
   std::map<std::string, std::string> settings;
-  visit_settings(options, [&](const char* key, const auto& value) {
+  const auto store = [&](const char* key, const auto& value) {
     if (std::string text = setting_text(value); !text.empty()) settings[key] = std::move(text);
-  });
+  };
+  visit_settings(options, store);
+  visit_code_settings(options, store);
   return settings;
 }
 

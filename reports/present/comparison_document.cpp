@@ -10,6 +10,7 @@
 #include "reports/present/comparison_lead.hpp"
 #include "reports/present/digest.hpp"
 #include "reports/present/documents.hpp"
+#include "reports/present/line_change_text.hpp"
 #include "reports/present/verdict_words.hpp"
 
 namespace gpuwork {
@@ -191,7 +192,8 @@ std::string times_text(const Comparison& comparison) {
                      comparison.changed.source == "bench" ? ", and the untraced wall time" : "");
 }
 
-std::vector<List> comparison_reasons(const Comparison& comparison, std::size_t most) {
+std::vector<List> comparison_reasons(const Comparison& comparison, const Run& base, const Run& changed,
+                                     std::size_t most) {
   std::vector<std::string> failing;
   std::vector<std::string> others;
   // A time that only sums up the one before it joins its item.
@@ -212,6 +214,7 @@ std::vector<List> comparison_reasons(const Comparison& comparison, std::size_t m
     previous = &row;
   }
   return {list_of(failing, Tone::plain, most),
+          list_of(line_change_sentences(comparison.line_changes, base, changed), Tone::strong, most),
           list_of(comparison.failures, Tone::plain, most),
           list_of(comparison.obstacles, Tone::warning, most),
           list_of(others, Tone::faint, most),
@@ -225,7 +228,7 @@ Document document_of(const Comparison& comparison, const Run& base, const Run& c
   Document document{.depth = depth, .title = "Comparison"};
   const std::size_t most = document.at_most(kShortList);
   document.conclusion = {headline_of(comparison.exit_code(), headline(comparison)),
-                         comparison_reasons(comparison, most)};
+                         comparison_reasons(comparison, base, changed, most)};
   Digest digest = digest_of(comparison, document.at_most(kShortComparison));
   MetricList& rows = digest.notable;
   if (depth == Depth::appendix) sort_by_urgency(comparison, rows);

@@ -6,6 +6,7 @@
 #include "reports/gate/comparison.hpp"
 #include "reports/gate/history.hpp"
 #include "reports/present/documents.hpp"
+#include "reports/summary/summary_json.hpp"
 
 namespace gpuwork {
 
@@ -54,6 +55,23 @@ void to_json(Json& json, const ExactChange& change) {
                       GPUWORK_MEMBERS(change, what, text, base_ns, new_ns)});
 }
 
+GPUWORK_TO_JSON(LineFigures, operation_count, gpu_ns, wait_count, wait_ns, idle_ns)
+
+void to_json(Json& json, const LineChanges& changes) {
+  json = Json::array();
+  for (const LineChange& change : changes.lines) {
+    std::vector<std::string> grew{change.more_operations ? "operation_count" : "",
+                                  change.more_waits ? "wait_count" : "", change.more_gpu_time ? "gpu_ns" : "",
+                                  change.more_idle_time ? "idle_ns" : ""};
+    std::erase(grew, "");
+    json.push_back(json_object({GPUWORK_MEMBERS(change, where, base_where, alike),
+                                {"per_step", changes.per_step},
+                                {"grew", grew},
+                                {"base", change.base},
+                                {"new", change.changed}}));
+  }
+}
+
 void to_json(Json& json, const TransferShare& share) {
   json = json_object({GPUWORK_MEMBERS(share, name, base), {"new", share.changed}});
 }
@@ -72,8 +90,8 @@ Json json_of(const Comparison& comparison) {
   return json_object({{"exit_code", static_cast<int>(comparison.exit_code())},
                       {"base", comparison.base},
                       {"new", comparison.changed},
-                      GPUWORK_MEMBERS(comparison, in_turns, rows, exact_changes, transfer_shares, differences, hardware,
-                                      failures, obstacles, notes)});
+                      GPUWORK_MEMBERS(comparison, in_turns, rows, exact_changes, line_changes, transfer_shares,
+                                      differences, hardware, failures, obstacles, notes)});
 }
 
 Json json_of(const History& history) {

@@ -9,6 +9,8 @@
 
 #include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
+#include "reports/present/line_tables.hpp"
+#include "reports/present/line_words.hpp"
 #include "reports/present/timeline_tables.hpp"
 
 namespace gpuwork {
@@ -59,6 +61,19 @@ std::vector<Cell> with_split_cells(std::vector<Cell> cells, const TimeAccount& a
   return cells;
 }
 
+/// A run without stacks gets no such columns. The table has a row for each item.
+void add_origins(const Run& run, const auto& items, Table& table) {
+  if (run.timeline.stacks.size() == 0) return;
+  table.columns.push_back({"Where", prose, "where"});
+  add_code_columns(table);
+  const LineWords words(run.timeline);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Origin& origin = items[i].origin;
+    table.rows[i].push_back({words.describe(origin)});
+    add_code_cells(origin.lines.empty() ? nullptr : &origin.lines.front(), table.rows[i]);
+  }
+}
+
 void sort_by_falling_value(Table& table, std::size_t column) {
   std::stable_sort(table.rows.begin(), table.rows.end(),
                    [&](const auto& a, const auto& b) { return a[column].value > b[column].value; });
@@ -68,7 +83,7 @@ void sort_by_falling_value(Table& table, std::size_t column) {
 
 std::string_view idle_cause_words(IdleCause cause) { return kIdleCauseWords.at(static_cast<std::size_t>(cause)); }
 
-Table finding_table(const Run& /*run*/, const Summary& summary) {
+Table finding_table(const Run& run, const Summary& summary) {
   Table table{"Findings",
               {{"Rule", word, "rule"},
                {"Benchmark", name, "benchmark"},
@@ -86,6 +101,7 @@ Table finding_table(const Run& /*run*/, const Summary& summary) {
                           {finding.advice},
                           finding.untraced ? duration_cell(finding.untraced->ns) : Cell()});
   }
+  add_origins(run, summary.explanation.findings, table);
   return table;
 }
 
@@ -152,6 +168,7 @@ Table table_of_gaps(const Run& run, const Summary& summary, const std::vector<Ga
                           {gap.ranges.empty() ? "" : gap.ranges.back()},
                           {gap.next}});
   }
+  add_origins(run, gaps, table);
   return table;
 }
 

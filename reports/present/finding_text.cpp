@@ -9,6 +9,7 @@
 #include "reports/base/quantity.hpp"
 #include "reports/base/terminal_text.hpp"
 #include "reports/explain/findings.hpp"
+#include "reports/present/line_words.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/timeline_tables.hpp"
 
@@ -82,13 +83,14 @@ std::string describe_crossover(const SizeSweep& sweep, const Crossover& crossove
 
 Hyperlink link_to(const Finding& finding) { return {.kind = LinkKind::stretch, .stretch = finding.place}; }
 
-Item finding_item(const Finding& finding, const RunExplanation& explanation, bool hint) {
+Item finding_item(const Finding& finding, const RunExplanation& explanation, const LineWords& words, bool hint) {
   const std::string title = fmt::format("{}{}: {} [{}]", hint ? "Hint, if it can be done. " : "", finding.title,
                                         describe_saving(finding, explanation), finding.rule);
-  const std::string evidence =
-      fmt::format("{}{} See {}{}.", finding.benchmark.empty() ? "" : "In " + finding.benchmark + ": ", finding.evidence,
-                  ns_text(finding.place.start) + " on the timeline",
-                  finding.range.empty() ? "" : ", in " + elide(terminal_text(finding.range), kRangeNameWidth));
+  const std::string origin = words.describe(finding.origin);
+  const std::string evidence = fmt::format(
+      "{}{}{} See {}{}.", finding.benchmark.empty() ? "" : "In " + finding.benchmark + ": ", finding.evidence,
+      origin.empty() ? "" : " This happens " + origin + ".", ns_text(finding.place.start) + " on the timeline",
+      finding.range.empty() ? "" : ", in " + elide(terminal_text(finding.range), kRangeNameWidth));
   return {{{title, hint ? Tone::plain : Tone::strong}, {evidence}, {finding.advice, Tone::faint}},
           (finding.at_most    ? "≤ "
            : finding.at_least ? "≥ "
@@ -124,9 +126,10 @@ std::vector<std::string> opening_sentences(const Run& run, const Summary& summar
   }
   if (!explanation.findings.empty()) {
     const Finding& best = explanation.findings.front();
-    sentences.push_back(fmt::format("Best change{}: {}; it {}.",
-                                    best.benchmark.empty() ? "" : ", for " + best.benchmark, best.title,
-                                    describe_saving(best, explanation)));
+    const std::string places = LineWords(run.timeline).places(best.origin);
+    sentences.push_back(
+        fmt::format("Best change{}: {}; it {}.{}", best.benchmark.empty() ? "" : ", for " + best.benchmark, best.title,
+                    describe_saving(best, explanation), places.empty() ? "" : " The time is lost " + places + "."));
   } else if (!sentences.empty()) {
     sentences.push_back(
         fmt::format("None of the changes that gpuwork tries would save {:.0f}%.", 100 * kLeastSavingShare));
@@ -150,15 +153,16 @@ void add_opening(Document& document, const Run& run, const Summary& summary) {
   document.add(Topic::verdict, std::move(prose));
 }
 
-void add_findings(Document& document, const Summary& summary, std::size_t most_rows) {
+void add_findings(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
   const bool by_rule = !summary.benchmarks.empty();
+  const LineWords words(run.timeline);
   List list{"Findings, each replayed alone"};
   for (const bool hint : {false, true}) {
     const std::vector<Finding>& findings = hint ? summary.explanation.hints : summary.explanation.findings;
     std::set<std::string_view> rules;
     for (const Finding& finding : findings) {
       if (by_rule && !rules.insert(finding.rule).second) continue;
-      list.items.push_back(finding_item(finding, summary.explanation, hint));
+      list.items.push_back(finding_item(finding, summary.explanation, words, hint));
       if (by_rule) document.add(Topic::more, rule_table(finding, findings, hint, most_rows));
     }
   }

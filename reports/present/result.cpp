@@ -1,10 +1,13 @@
 #include "reports/present/result.hpp"
 
+#include <algorithm>
+
 #include "reports/formats/json/json.hpp"
 #include "reports/gate/budget_check.hpp"
 #include "reports/gate/comparison.hpp"
 #include "reports/gate/history.hpp"
 #include "reports/present/documents.hpp"
+#include "reports/present/line_change_text.hpp"
 #include "reports/present/summary_tables.hpp"
 #include "reports/qualify/diagnosis.hpp"
 #include "reports/qualify/fleet.hpp"
@@ -57,7 +60,16 @@ Result result_of(const Run& run, const Summary& summary, const Table& table) {
 }
 
 Result result_of(const Comparison& comparison, const Run& base, const Run& changed) {
-  return with_notes(forms_of_gate("gpuwork compare", comparison, base, changed), comparison.notes);
+  Result result = with_notes(forms_of_gate("gpuwork compare", comparison, base, changed), comparison.notes);
+  result.cases = [&] {
+    std::vector<GateCase> cases = cases_of(comparison);
+    const auto failed = std::ranges::find(cases, CaseResult::failure, &GateCase::result);
+    if (failed == cases.end()) return cases;
+    for (const std::string& line : line_change_sentences(comparison.line_changes, base, changed))
+      failed->message += ". " + line;
+    return cases;
+  };
+  return result;
 }
 
 Result result_of(const History& history) { return with_notes(forms_of(history), history.notes); }

@@ -1,6 +1,7 @@
 #include "reports/present/steady_tables.hpp"
 
 #include "reports/present/explanation_tables.hpp"
+#include "reports/present/line_tables.hpp"
 #include "reports/present/timeline_tables.hpp"
 
 namespace gpuwork {
@@ -52,6 +53,10 @@ Table steady_idle_table(const Run& /*run*/, const Summary& summary) {
 
 Table steady_gap_table(const Run& run, const Summary& summary) {
   return of_steady_state(table_of_gaps(run, summary, steady_state_of(summary).gaps), summary);
+}
+
+Table steady_line_table(const Run& run, const Summary& summary) {
+  return of_steady_state(table_of_lines(run, steady_state_of(summary).lines), summary);
 }
 
 Table steady_kernel_table(const Run& /*run*/, const Summary& summary) {

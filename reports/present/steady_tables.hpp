@@ -13,6 +13,7 @@ Table run_phase_table(const Run& run, const Summary& summary);
 Table steady_device_table(const Run& run, const Summary& summary);
 Table steady_idle_table(const Run& run, const Summary& summary);
 Table steady_gap_table(const Run& run, const Summary& summary);
+Table steady_line_table(const Run& run, const Summary& summary);
 Table steady_kernel_table(const Run& run, const Summary& summary);
 
 }  // namespace gpuwork

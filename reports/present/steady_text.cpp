@@ -8,6 +8,7 @@
 #include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/present/explanation_tables.hpp"
+#include "reports/present/line_words.hpp"
 #include "reports/present/steady_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 
@@ -99,11 +100,12 @@ std::string idle_text(const SteadyState& steady) {
   return join(causes, ", ");
 }
 
-std::string gap_text(const SteadyState& steady) {
+std::string gap_text(const Run& run, const SteadyState& steady) {
   if (steady.gaps.empty()) return "";
   const Gap& gap = steady.gaps.front();
-  return fmt::format("the longest is {}, at {}: {}", time_text(gap.time.length()), time_text(gap.time.start),
-                     idle_cause_words(gap.cause));
+  const std::string origin = LineWords(run.timeline).describe(gap.origin);
+  return fmt::format("the longest is {}, at {}: {}{}", time_text(gap.time.length()), time_text(gap.time.start),
+                     idle_cause_words(gap.cause), origin.empty() ? "" : ", " + origin);
 }
 
 std::string clock_text(const std::vector<Conditions>& gpus) {
@@ -128,13 +130,13 @@ std::vector<std::string> step_sentences(const Run& run, const RunExplanation& ex
   return sentences;
 }
 
-Facts steady_facts(const Summary& summary) {
+Facts steady_facts(const Run& run, const Summary& summary) {
   const std::optional<SteadyState>& steady = summary.explanation.steady;
   if (!steady) return {};
   const std::string idle = idle_text(*steady);
   return {steady_title("Idle time and clocks", summary),
           {{"Idle", idle},
-           {"Gaps", idle.empty() ? "" : gap_text(*steady)},
+           {"Gaps", idle.empty() ? "" : gap_text(run, *steady)},
            {"Clock", clock_text(summary.steady_conditions)}}};
 }
 

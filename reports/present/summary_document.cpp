@@ -8,7 +8,13 @@
 namespace gpuwork {
 namespace {
 
-constexpr std::size_t kRecordingRows = 8, kBenchmarkRows = 15;
+constexpr std::size_t kRecordingRows = 8, kRowsBesideLines = 5, kBenchmarkRows = 15;
+
+/// The table of lines shares the screen with that of the kernels.
+std::size_t default_rows(const Summary& summary) {
+  if (!summary.benchmarks.empty()) return kBenchmarkRows;
+  return summary.explanation.lines.rows.empty() ? kRecordingRows : kRowsBesideLines;
+}
 
 /// From the first steady phase to the last.
 std::optional<Interval> steady_view(const std::vector<RunPhase>& phases) {
@@ -20,7 +26,7 @@ std::optional<Interval> steady_view(const std::vector<RunPhase>& phases) {
 }
 
 void add_recording(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
-  add_findings(document, summary, most_rows);
+  add_findings(document, run, summary, most_rows);
   if (summary.devices.empty()) document.add(Topic::verdict, Prose{{{"This run holds no GPU work."}}});
   add_recording_tables(document, run, summary, most_rows);
   if (document.depth != Depth::brief || !run.counters.empty()) add_roofline(document, run, summary, most_rows);
@@ -35,7 +41,7 @@ void add_bench(Document& document, const Run& run, const Summary& summary, std::
     add_benchmarks(document, run, summary);
     document.add(Topic::more, summary_table("benchmark-time", run, summary));
     document.add(Topic::more, summary_table("sweeps", run, summary));
-    add_findings(document, summary, most_rows);
+    add_findings(document, run, summary, most_rows);
   }
   add_roofline(document, run, summary, most_rows);
 }
@@ -54,9 +60,8 @@ Document document_of(const Run& run, const Summary& summary, Depth depth, std::o
         Timelines{.runs = {&run}, .first_view = steady_view(summary.explanation.phases), .code = summary.options.code});
     add_flame_graph(document, run, summary);
   }
-  (summary.benchmarks.empty() ? add_recording : add_bench)(
-      document, run, summary,
-      document.at_most(most_rows.value_or(summary.benchmarks.empty() ? kRecordingRows : kBenchmarkRows)));
+  (summary.benchmarks.empty() ? add_recording : add_bench)(document, run, summary,
+                                                           document.at_most(most_rows.value_or(default_rows(summary))));
   add_qualification(document, run, summary);
   if (depth == Depth::appendix) add_remaining_tables(document, run, summary);
   return document;

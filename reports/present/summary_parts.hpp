@@ -11,9 +11,9 @@ void add_opening(Document& document, const Run& run, const Summary& summary);
 /// The step, other loops, start-up and the tracer's cost. Some may be empty.
 std::vector<std::string> step_sentences(const Run& run, const RunExplanation& explanation);
 /// Why the GPUs idle in the steady state, and their clocks.
-Facts steady_facts(const Summary& summary);
+Facts steady_facts(const Run& run, const Summary& summary);
 /// A recording's findings one by one, or those of benchmarks by rule with up to `most_rows` rows each.
-void add_findings(Document& document, const Summary& summary, std::size_t most_rows);
+void add_findings(Document& document, const Run& run, const Summary& summary, std::size_t most_rows);
 
 /// The title; what was run, where and when; and the run's warnings and losses.
 void add_run_heading(Document& document, const Run& run, const Summary& summary);

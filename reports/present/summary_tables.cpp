@@ -10,6 +10,7 @@
 #include "reports/base/join.hpp"
 #include "reports/present/benchmark_tables.hpp"
 #include "reports/present/explanation_tables.hpp"
+#include "reports/present/line_tables.hpp"
 #include "reports/present/qualification_tables.hpp"
 #include "reports/present/steady_tables.hpp"
 #include "reports/present/summary_parts.hpp"
@@ -32,6 +33,8 @@ constexpr const char* kNeedsSteps =
 constexpr const char* kNeedsWork = "a recording with GPU work, and no --kernel";
 constexpr const char* kNeedsIdleTime = "a recording with idle time, and no --kernel";
 
+constexpr const char* kNeedsLines = "call stacks with a frame of your own code, which --own-code can name";
+
 constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"benchmarks", benchmark_table, "benchmarks", false},
     {"phases", phase_table, "benchmarks with phases", false},
@@ -39,6 +42,7 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"sweeps", size_sweep_table, "three benchmarks that differ only in n or bytes", false},
     {"findings", finding_table, "a timeline in which a change would save time", false},
     {"steady-devices", steady_device_table, kNeedsWork},
+    {"steady-lines", steady_line_table, kNeedsLines, true, Topic::kernels},
     {"steady-kernels", steady_kernel_table, kNeedsWork, true, Topic::kernels},
     {"steady-idle", steady_idle_table, kNeedsIdleTime},
     {"steady-gaps", steady_gap_table, kNeedsIdleTime},
@@ -52,6 +56,7 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"peer-copies", peer_copy_table, "copies between GPUs"},
     {"critical-path", critical_path_table, kNeedsWork},
     {"gaps", gap_table, kNeedsIdleTime},
+    {"lines", line_table, kNeedsLines, true, Topic::kernels},
     {"kernels", kernel_table, "a timeline with kernels", true, Topic::kernels},
     {"copies", copy_table, "a timeline with copies or memsets"},
     {"ranges", range_table, "NVTX ranges or annotations", true, Topic::ranges},
@@ -101,12 +106,16 @@ void add_recording_tables(Document& document, const Run& run, const Summary& sum
     if (!entry.of_timeline || repeats_whole_run(entry.name, summary)) continue;
     const bool of_devices = entry.make == (has_phases ? steady_device_table : device_table);
     const bool leads = of_devices || entry.make == (has_phases ? steady_kernel_table : kernel_table) ||
-                       entry.make == failed_call_table;
+                       entry.make == (has_phases ? steady_line_table : line_table) || entry.make == failed_call_table;
     if (!leads && document.depth == Depth::brief) continue;
     Table table = summary_table(entry.name, run, summary);
     if (!of_devices) table.most_rows = most_rows;
+    if (entry.make == (has_phases ? steady_line_table : line_table) && table.rows.empty() && !table.note.empty())
+      document.add(
+          entry.topic,
+          Prose{{{"No GPU work has a line of your own code; --own-code PATH says which code is yours.", Tone::faint}}});
     document.add(of_devices ? Topic::verdict : entry.topic, std::move(table));
-    if (of_devices) document.add(Topic::verdict, steady_facts(summary));
+    if (of_devices) document.add(Topic::verdict, steady_facts(run, summary));
   }
 }
 

@@ -28,6 +28,41 @@ void to_json(Json& json, const CostLine& line) {
 GPUWORK_TO_JSON(Crossover, kind, outcome, size, extrapolated, rival)
 GPUWORK_TO_JSON(SizeSweep, name, parameter, rows, smallest, largest, cost, crossovers)
 
+GPUWORK_TO_JSON(Callee, file, function)
+
+void to_json(Json& json, const CodeLine& where) {
+  json = json_object(
+      {{"file", Json(where.file)}, {"line", where.line > 0 ? Json(where.line) : Json()}, {"function", where.function}});
+  if (where.whole_function) json["whole_function"] = true;
+}
+
+void to_json(Json& json, const Origin& origin) {
+  Json where, share;
+  if (!origin.lines.empty()) {
+    const CitedLine& first = origin.lines.front();
+    where = static_cast<const CodeLine&>(first);
+    if (first.before) where["before"] = true;
+    share = first.share;
+  }
+  json = json_object({{"where", std::move(where)},
+                      {"where_share", std::move(share)},
+                      GPUWORK_MEMBERS(origin, callee, garbage_collection)});
+}
+
+void to_json(Json& json, const LineSummaries& lines) {
+  Json::array_t rows;
+  for (const LineSummary& row : lines.rows) {
+    rows.push_back(json_object({members_of(row.where),
+                                GPUWORK_MEMBERS(row, kernel_count, kernel_ns),
+                                {"copy_ns", row.all_copies().ns},
+                                {"gpu_ns", row.gpu_ns()},
+                                GPUWORK_MEMBERS(row, wait_count, wait_ns),
+                                {"idle_ns", lines.with_idle_time ? Json(row.idle_ns) : Json()}}));
+  }
+  json = json_object({{"lines", std::move(rows)},
+                      {"gpu_ns_without_line", lines.without_line ? Json(lines.without_line->gpu_ns()) : Json()}});
+}
+
 void to_json(Json& json, const Finding& finding) {
   const std::optional<Saving>& untraced = finding.untraced;
   json = json_object({GPUWORK_MEMBERS(finding, rule, benchmark),
@@ -40,14 +75,16 @@ void to_json(Json& json, const Finding& finding) {
                       GPUWORK_MEMBERS(finding, at_most, at_least, title, evidence, advice, device),
                       {"start_ns", finding.place.start},
                       {"end_ns", finding.place.end},
-                      {"range", finding.range}});
+                      {"range", finding.range},
+                      members_of(finding.origin)});
 }
 
 void to_json(Json& json, const Gap& gap) {
   json = json_object({{"device", gap.device},
                       {"start_ns", gap.time.start},
                       {"duration_ns", gap.time.length()},
-                      GPUWORK_MEMBERS(gap, cause, next, ranges)});
+                      GPUWORK_MEMBERS(gap, cause, next, ranges),
+                      members_of(gap.origin)});
 }
 
 void to_json(Json& json, const RunPhase& phase) {
@@ -73,7 +110,9 @@ void to_json(Json& json, const DeviceAccount& device) {
       {{"device", device.device}, GPUWORK_MEMBERS(device.account, transfer_cost_ns), members_of(device.account)});
 }
 
-GPUWORK_TO_JSON(SteadyState, devices, kernels, gaps)
+void to_json(Json& json, const SteadyState& value) {
+  json = json_object({GPUWORK_MEMBERS(value, devices, kernels, gaps), members_of(value.lines)});
+}
 
 namespace {
 
@@ -97,7 +136,8 @@ void to_json(Json& json, const RunExplanation& explanation) {
                       GPUWORK_MEMBERS(explanation, findings, hints),
                       {"breakdown", breakdown_json(explanation)},
                       GPUWORK_MEMBERS(explanation, gaps, kernel_ranges, steps, replay, critical_path, balance,
-                                      peer_copies, sweeps, phases, tracer)});
+                                      peer_copies, sweeps, phases, tracer),
+                      members_of(explanation.lines)});
 }
 
 }  // namespace gpuwork

@@ -22,7 +22,7 @@ void expect_completions(const std::string& shell, const std::string& set_up) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"gpuwork sh\t", "gpuwork show"},
       {"gpuwork --v\t", "gpuwork --version"},
-      {"gpuwork export --o\t", "gpuwork export --output"},
+      {"gpuwork export --ou\t", "gpuwork export --output"},
       {"gpuwork show --format m\t", "gpuwork show --format markdown"},
       {"gpuwork show --format=m\t", "gpuwork show --format=markdown"},
       {"gpuwork show m\t", "gpuwork show my run.json"},

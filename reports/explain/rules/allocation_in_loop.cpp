@@ -57,6 +57,7 @@ void reuse_allocations(const ReplayedPart& part, Change& change) {
         ++count;
         total += part.time(part.graph.calls[call]).length();
         change.drop_call(call);
+        change.blamed.emplace_back(part.stack(part.graph.calls[call]), part.graph.calls[call].cost);
       }
     }
   }

@@ -38,6 +38,7 @@ void keep_recurring(const ReplayedPart& part, std::vector<BlockingRead>& reads) 
 
 void drop_read(const ReplayedPart& part, const BlockingRead& read, Change& change) {
   change.affected.push_back(read.operation);
+  change.blamed.emplace_back(part.stack(read.operation), 1);
   change.drop_operation(read.operation);
   change.drop_call(call_of(part, read));
   if (Ns& pause = change.call(call_of(part, read)).pause; pause <= kReadDispatchNs) pause = std::min<Ns>(pause, 0);

@@ -107,6 +107,7 @@ class GraphMaker {
     change_.call(stretch.calls.back()).cost = part_.graph.typical.call;
     for (const Index node : stretch.operations) {
       change_.affected.push_back(node);
+      change_.blamed.emplace_back(part_.stack(node), 1);
       change_.start_promptly(node);
       for (Link& link : change_.operation(node).links) link.lag = std::min(link.lag, part_.graph.typical.graph_queue);
     }

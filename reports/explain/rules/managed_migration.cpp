@@ -21,6 +21,11 @@ void move_pages_ahead(const ReplayedPart& part, Change& change) {
                            std::max<Ns>(time, 0));
     const Index next = stall.call == kNone ? kNone : part.graph.calls[stall.call].operation;
     change.affected.push_back(stall.operation != kNone ? stall.operation : next != kNone ? next : part.size() - 1);
+    if (stall.call != kNone) {
+      change.blamed_pauses.emplace_back(stall.call, stall.ns);
+    } else {
+      change.blamed.emplace_back(stall.operation == kNone ? kNone : part.stack(stall.operation), stall.ns);
+    }
     both_ways = both_ways || (stall.call != kNone && stall.direction == CopyKind::DtoH);
     all.count += stall.count;
     all.bytes += stall.bytes;

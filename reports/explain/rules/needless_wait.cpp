@@ -52,7 +52,10 @@ void drop_needless_waits(const ReplayedPart& part, Change& change) {
     }
   }
   if (needless.size() < kFewestNeedlessWaits) return;
-  for (const Index wait : needless) change.drop_call(wait);
+  for (const Index wait : needless) {
+    change.drop_call(wait);
+    change.blamed.emplace_back(part.stack(part.graph.calls[wait]), 1);
+  }
   change.affected = std::move(awaited);
   change.evidence = fmt::format(
       "The host waited {} times for work that copies nothing to or from it, and then launched on the same stream.",

@@ -43,7 +43,9 @@ void pin_copies(const ReplayedPart& part, Change& change) {
     if (part.bytes(node) < kWorthPinningBytes || !is_staged(part.work(node))) continue;
     change.affected.push_back(node);
     Ns& duration = change.operation(node).duration;
-    staged += call == kNone ? duration : staged_time(part, node);
+    const Ns cost = call == kNone ? duration : staged_time(part, node);
+    staged += cost;
+    change.blamed.emplace_back(part.stack(node), cost);
     duration = std::min(duration, part.pinned.of(part.device(node), part.work(node).copy).time_for(part.bytes(node)));
     if (call == kNone) continue;
     change.start_promptly(node);

@@ -69,7 +69,10 @@ void have_input_ready(const ReplayedPart& part, Change& change) {
   for (const auto& [step, wait] : longest) {
     total += wait.ns;
     change.affected.push_back(wait.upload);
-    for (const Index call : wait.calls) change.call(call).pause = kLaunchPauseNs;
+    for (const Index call : wait.calls) {
+      change.call(call).pause = kLaunchPauseNs;
+      change.blamed_pauses.emplace_back(call, part.graph.calls[call].pause);
+    }
   }
   change.evidence = fmt::format("Before {}, the host spends {} on average in its own code, and launches nothing.",
                                 counted(std::ssize(longest), "upload"),

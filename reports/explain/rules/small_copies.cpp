@@ -41,6 +41,7 @@ void batch_run(const ReplayedPart& part, const CopyRun& run, Change& change) {
   for (const Index copy : run.copies) {
     change.affected.push_back(copy);
     if (copy == last) continue;
+    change.blamed.emplace_back(part.stack(copy), 1);
     added_bytes += part.bytes(copy);
     change.drop_operation(copy);
   }

@@ -79,6 +79,7 @@ void widen_small_grids(const ReplayedPart& part, Change& change) {
     change.affected.push_back(node);
     change.operation(node).duration =
         std::max(static_cast<Ns>(static_cast<double>(duration) * blocks / multiprocessors), kShortestKernelNs);
+    change.blamed.emplace_back(part.stack(node), duration - change.operation(node).duration);
     const Ns total = time_of_work[operations.work[part.row(node)]] += duration;
     if (worst == kNone || total > time_of_work[operations.work[part.row(worst)]]) {
       worst = node;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/model/normalize.hpp"
+#include "reports/model/stacks.hpp"
 #include "reports/model/table.hpp"
 
 namespace gpuwork::test {
@@ -19,7 +20,8 @@ ToyProgram::ToyProgram() : free_at_(3), engine_free_at_(kNames<CopyKind>.size())
 
 Index ToyProgram::add_call(const std::string& name, Ns end) {
   Timeline& timeline = raw.timeline;
-  const Index call = timeline.calls.add({now_, end - now_, Interner<std::string>(timeline.names)(name), thread_});
+  const Index call =
+      timeline.calls.add({now_, end - now_, Interner<std::string>(timeline.names)(name), thread_, 0, stack_});
   now_ = end + kUs;
   return call;
 }
@@ -32,6 +34,17 @@ Ns ToyProgram::add_work(const Work& work, Ns ns, Index stream, std::int64_t byte
       {start, ns, Interner<Work>(timeline.works)(work), stream, bytes, static_cast<Index>(timeline.calls.size())});
   if (stream != 2) engine = start + ns;
   return free_at_[stream] = start + ns;
+}
+
+void ToyProgram::at(const std::vector<Frame>& frames) {
+  StackBuilder builder(raw.timeline);
+  stack_ = kNone;
+  for (const Frame& frame : frames) stack_ = builder.push(stack_, frame);
+}
+
+void ToyProgram::sampled(Ns ns) {
+  raw.timeline.host_samples.add({now_, ns, thread_, stack_});
+  host(ns);
 }
 
 void ToyProgram::kernel(const std::string& name, Ns ns, Index stream, std::int64_t blocks) {

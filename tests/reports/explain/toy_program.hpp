@@ -20,6 +20,10 @@ class ToyProgram {
   ToyProgram();
 
   void host(Ns ns) { now_ += ns; }
+  /// Later calls and samples have this stack, outermost frame first.
+  void at(const std::vector<Frame>& frames);
+  /// As `host`, and a sample covers the time.
+  void sampled(Ns ns);
   void kernel(const std::string& name, Ns ns, Index stream = 0, std::int64_t blocks = 1000);
   void copy(CopyKind kind, MemoryKind memory, std::int64_t bytes, bool blocking = false, Index stream = 0);
   void wait();
@@ -46,7 +50,7 @@ class ToyProgram {
   Ns add_work(const Work& work, Ns ns, Index stream, std::int64_t bytes);
 
   Ns now_ = 0;
-  Index thread_ = 0;
+  Index thread_ = 0, stack_ = kNone;
   std::vector<Ns> free_at_;  ///< Streams 0 and 1 are of GPU 0, and stream 2 is of GPU 1.
   std::vector<Ns> engine_free_at_;
 };
