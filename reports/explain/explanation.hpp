@@ -101,7 +101,8 @@ struct Saving {
 
 struct CitedLine : CodeLine {
   double share = 0;
-  bool before = false;  ///< The time lies before its call or its work, and nothing says where the host was then.
+  bool before = false;    ///< The host was not seen there. The time lies before the line's call,
+  bool launched = false;  ///< or between that and its work.
 };
 
 struct Callee {

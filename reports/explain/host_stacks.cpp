@@ -36,7 +36,7 @@ void HostStacks::divide_pause(Index thread, Interval time, Index next, const Sta
     unseen -= seen.length();
     time.start = seen.end;
   }
-  if (unseen > 0) sink(next, unseen, Sighting::next);
+  if (unseen > 0) sink(next, unseen, Sighting::next_call);
 }
 
 void HostStacks::divide_host(Index call, Interval time, const StackSink& sink) const {
@@ -58,7 +58,7 @@ void HostStacks::divide_gap(Index operation, Interval gap, const StackSink& sink
   const Ns launched =
       call == kNone ? gap.start : std::clamp(timeline.calls.end_ns(causes.outermost(call)), gap.start, gap.end);
   if (launched > gap.start) divide_host(call, {gap.start, launched}, sink);
-  if (launched < gap.end) sink(timeline.operations.stack[operation], gap.end - launched, Sighting::next);
+  if (launched < gap.end) sink(timeline.operations.stack[operation], gap.end - launched, Sighting::next_work);
 }
 
 }  // namespace gpuwork

@@ -13,7 +13,8 @@ namespace gpuwork {
 enum class Sighting : std::uint8_t {
   call,
   sample,
-  next,  ///< It is only known what came next: a call, or work that had been launched.
+  next_call,  ///< It is only known which call came next.
+  next_work,  ///< The work had been launched, and had not started yet.
 };
 
 /// The stack may be kNone.

@@ -18,7 +18,7 @@ class OriginTally {
 
  private:
   struct Weights {
-    double all = 0, only_next = 0;
+    double all = 0, before_call = 0, before_work = 0;
     std::map<std::pair<std::string_view, std::string_view>, double> callees;  ///< By file and function.
   };
 

@@ -33,6 +33,7 @@ std::string LineWords::label(const CodeLine& line) const {
 }
 
 std::string LineWords::place(const CitedLine& line) const {
+  if (line.before && line.launched) return "before the work of " + name(line);
   if (line.before) return (line.is_exact() ? "before " : "before a call in ") + name(line);
   return (line.is_exact() ? "at " : "in ") + name(line);
 }

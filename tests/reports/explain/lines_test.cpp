@@ -96,6 +96,18 @@ TEST(CitedLines, APauseWithoutSamplesIsOnlyBeforeALine) {
   EXPECT_THAT(text, Not(HasSubstr("at solver.cu:25")));
 }
 
+TEST(CitedLines, LaunchedWorkThatIsHeldUpIsNotTheHostsDoing) {
+  ToyProgram toy;
+  toy.at({script_line(5)});
+  toy.kernel("first", 10 * kUs);
+  toy.hold(5000 * kUs);
+  toy.at({script_line(6)});
+  toy.kernel("second", 10 * kUs);
+  toy.at({script_line(7)});
+  toy.sampled(6000 * kUs);
+  EXPECT_THAT(shown_lines(toy), HasSubstr("not known, before the work of train.py:6"));
+}
+
 TEST(CitedLines, GarbageCollectionIsNamed) {
   const ToyProgram toy =
       starved_program({script_line(23), loader_frame(), {"", 0, std::string(kGarbageCollection), true}});
