@@ -252,6 +252,7 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
       comparison.rows.push_back(std::move(row));
     }
   }
+  comparison.code = with_stored_defaults(options.analysis, changed).code;
   comparison.line_changes = compare_lines(base, changed, options.analysis, sides, comparison.rows);
   note_idle_acceptances(options, times.names, comparison);
   conclude(comparability, comparison);

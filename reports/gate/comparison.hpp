@@ -61,6 +61,7 @@ struct Comparison {
   /// ranges and then its kernels, each by the size of the change.
   std::vector<ComparedMetric> rows;
   std::vector<ExactChange> exact_changes;
+  CodeBoundary code;
   LineChanges line_changes;
   std::vector<TransferShare> transfer_shares;
   std::vector<Difference> differences;

@@ -45,7 +45,7 @@ struct Frame {
   std::int64_t line = 0;  ///< 0 is not known.
   std::string function;
   bool library = false;         ///< Of an installed package, the system or a compiler, and so not the user's own.
-  bool whole_function = false;  ///< The line is the one at which the function starts: the source says no more.
+  bool whole_function = false;  ///< The line only identifies the function: the source says no more.
 
   auto operator<=>(const Frame&) const = default;
 };

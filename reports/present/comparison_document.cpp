@@ -257,7 +257,7 @@ Document document_of(const Comparison& comparison, const Run& base, const Run& c
     add_note(Topic::timeline,
              "Both are on one scale and move together. 0 is each run's first GPU work, or what was chosen in a table.",
              Depth::appendix);
-    document.add(Topic::timeline, Timelines{.runs = {&base, &changed}}, Depth::appendix);
+    document.add(Topic::timeline, Timelines{.runs = {&base, &changed}, .code = comparison.code}, Depth::appendix);
   }
   document.add(Topic::more, transfer_share_table(comparison, rows, most));
   document.add(Topic::machine, difference_table(comparison, most));
