@@ -249,7 +249,7 @@ TEST(JournalWriter, AStalledDiskCostsCountedRecordsAndNoMemory) {
   for (int i = 0; i < 5000; ++i) writer.write(Memset{{now(), 1}});
   writer.write(End{now()});
   ASSERT_EQ(writer.flush(), 0);
-  const gpuwork::Run run = load_run(folder.path());
+  const gpuwork::Run run = load_run(journal_files(folder.path()).at(0));
   EXPECT_LT(std::filesystem::file_size(journal_files(folder.path()).at(0)), 1200);
   EXPECT_EQ(run.timeline.operations.size() + run.loss.at(loss::kDroppedByWriter), 5000);
   EXPECT_EQ(run.loss.size(), 1);
