@@ -39,7 +39,8 @@ void export_html(const Run& run, const std::filesystem::path& path) {
 
 void export_folded(const Run& run, const std::filesystem::path& path) {
   if (run.timeline.operations.size() == 0) throw InputError("the run's timeline has no GPU work to fold");
-  if (run.timeline.stacks.size() == 0) print_warning("the run has no stacks, so the lines name only its work");
+  if (run.timeline.stacks.size() == 0)
+    print_warning("the run has no stacks, so the output names only its kernels and copies");
   write_output(path, [&](const ByteSink& sink) { write_folded(run, sink); });
 }
 

@@ -1,10 +1,30 @@
 #include "profiler/capture/call_stacks.hpp"
 
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <utility>
+
 namespace gpuwork::capture {
 namespace {
 
 /// A node's records may arrive after it was destroyed.
 constexpr std::size_t kDestroyedNodesKept = 200'000;
+
+/// From Linux 6.12 on, a thread that asks for short slices of time gets a busy core as soon as it wakes.
+void ask_for_short_slices() {
+  struct {
+    std::uint32_t size = 0, policy = 0;
+    std::uint64_t flags = 0;
+    std::int32_t nice = 0;
+    std::uint32_t priority = 0;
+    std::uint64_t runtime_ns = 0, deadline_ns = 0, period_ns = 0;
+  } attributes;
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 || attributes.policy != SCHED_OTHER) return;
+  attributes.runtime_ns = 100'000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
 
 stacks::StackId stack_in(const auto& stacks, auto key) {
   const auto found = stacks.find(key);
@@ -14,7 +34,11 @@ stacks::StackId stack_in(const auto& stacks, auto key) {
 }  // namespace
 
 CallStacks::CallStacks(const Cupti& cupti, journal::Sink& sink) : cupti_(cupti), sink_(sink) {
-  if (threads_.can_sample()) sampler_.emplace([this](bool /*waited_for*/) { return take_samples(); });
+  if (!threads_.can_sample()) return;
+  sampler_.emplace([this, is_new = true](bool /*waited_for*/) mutable {
+    if (std::exchange(is_new, false)) ask_for_short_slices();
+    return take_samples();
+  });
 }
 
 std::chrono::nanoseconds CallStacks::take_samples() {

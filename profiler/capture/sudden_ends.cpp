@@ -83,6 +83,26 @@ int exec_list_after_saving(const char* file, const char* first, ...) {
   return exec_after_saving<exec, const char*, Words, Words>(file, words, environment);
 }
 
+/// Python ends so after Ctrl-C, without the exit handlers.
+void save_before_own(int signal) {
+  struct sigaction action {};
+  sigset_t blocked;
+  const bool ends = (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) && getpid() != 1 &&
+                    sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
+  if (ends && pthread_sigmask(SIG_BLOCK, nullptr, &blocked) == 0 && sigismember(&blocked, signal) == 0)
+    have_done(Deed::finish);
+}
+
+int kill_after_saving(pid_t process, int signal) {
+  if (process == getpid()) save_before_own(signal);
+  return kill(process, signal);
+}
+
+int raise_after_saving(int signal) {
+  save_before_own(signal);
+  return std::raise(signal);
+}
+
 void terminate_after_saving(int signal) {
   // A later handler that passes the signal on would not have done so to the default action.
   struct sigaction current {};
@@ -101,6 +121,8 @@ void watch_sudden_ends(Capture& capture) {
   const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
   redirect_calls({{"_exit", address(exit_after_saving)},
                   {"_Exit", address(exit_after_saving)},
+                  {"kill", address(kill_after_saving)},
+                  {"raise", address(raise_after_saving)},
                   {"execv", address(&exec_after_saving<execv, const char*, Words>)},
                   {"execvp", address(&exec_after_saving<execvp, const char*, Words>)},
                   {"execve", address(&exec_after_saving<execve, const char*, Words, Words>)},

@@ -17,7 +17,7 @@ struct PythonLayout {
   // A frame. In 3.10 `instruction` is an index, and later a pointer.
   std::size_t previous = 0, code = 0, instruction = 0, owner = 0;  ///< `owner` may be 0.
   // PyCodeObject. Its instructions follow its `code_bytes`.
-  std::size_t first_line = 0, file = 0, name = 0, line_table = 0, code_bytes = 0;
+  std::size_t flags = 0, first_line = 0, file = 0, name = 0, line_table = 0, code_bytes = 0;
   std::size_t first_traceable = 0, version = 0;  ///< Both may be 0.
   // A string's letters follow a header of one of these sizes.
   std::size_t ascii_bytes = 0, compact_bytes = 0;

@@ -9,12 +9,13 @@ namespace gpuwork::stacks {
 namespace {
 
 constexpr std::size_t kDeepestWalk = 10'000, kMostRemembered = 100'000, kLongestObject = 16 << 20;
-constexpr int kTriesOfAMovingThread = 3;
+constexpr int kTriesOfAMovingThread = 5;
 
 // The same in all versions.
 constexpr std::size_t kObjectType = 8, kObjectSize = 16, kStringState = 32, kBytesContent = 32;
 constexpr std::size_t kFirstChunkBytes = 16 << 10, kChunkAlignment = 4096;
 constexpr Address kReferenceTags = 3;
+constexpr std::uint32_t kYields = 0x2a0;  // The flags of generators, coroutines and asynchronous generators.
 /// Frames of later owners are the interpreter's own, and run no code of the program.
 enum Owner : std::uint8_t { kThread, kGenerator, kFrameObject };
 
@@ -137,24 +138,22 @@ StackId PythonStacks::of_this_thread(Address thread, StackId outer) {
     return python.shuts_down() ? 0 : word;
   });
   if (innermost == 0 && python.shuts_down()) {
+    CheckedMemory memory;
     Sighting sighting;
-    return read_anew(thread, outer, sighting) ? sighting.stack : 0;
+    return walk_anew(memory, thread, sighting) ? name_sites(memory, outer) : 0;
   }
   OwnMemory memory;
   const auto follow = [&](Address field) { return read(memory, field); };
   return walk(memory, innermost, follow) ? name_sites(memory, outer) : 0;
 }
 
-bool PythonStacks::read_anew(Address thread, StackId outer, Sighting& sighting) {
-  CheckedMemory memory;
+bool PythonStacks::walk_anew(CheckedMemory& memory, Address thread, Sighting& sighting) {
   sighting = {.thread = thread};
   const auto follow = [&](Address field) {
     sighting.addresses.push_back(field);
     return sighting.words.emplace_back(read(memory, field));
   };
-  if (!walk(memory, innermost_frame(layout_, thread, follow), follow)) return false;
-  sighting.stack = name_sites(memory, outer);
-  return sighting.stack != 0 || sites_.empty();
+  return walk(memory, innermost_frame(layout_, thread, follow), follow);
 }
 
 // A thread keeps its first chunk of frames until it ends, and that starts on a page.
@@ -169,16 +168,29 @@ bool PythonStacks::has_not_moved(const Sighting& sighting) {
   if (sighting.stack == 0 || sighting.codes_seen != process_.codes_seen) return false;
   if (sighting.stays_mapped && !process_.interpreter.shuts_down())
     return std::ranges::equal(sighting.addresses, sighting.words, {}, peek);
+  return has_same_words(sighting);
+}
+
+bool PythonStacks::has_same_words(const Sighting& sighting) {
   words_.resize(sighting.words.size());
   return CheckedMemory::read_words(sighting.addresses, words_) && words_ == sighting.words;
 }
 
-void PythonStacks::look_at(Address thread, bool is_main, Sighting& sighting) {
-  if (sighting.thread == thread && has_not_moved(sighting)) return;
+// A generator that yields during the walk cuts the chain, and a frame that ends may spoil it. So a walk must reach the
+// frame that the thread is known to start in, or the thread must have stood still.
+void PythonStacks::look_at(const PythonThread& thread, Sighting& sighting) {
+  const Address state = thread.state;
+  if (sighting.thread == state && has_not_moved(sighting)) return;
   for (int tries = 0; tries < kTriesOfAMovingThread; ++tries) {
-    if (read_anew(thread, 0, sighting)) break;
+    CheckedMemory memory;
+    if (!walk_anew(memory, state, sighting)) continue;
+    const bool is_cut =
+        !sites_.empty() && (read<std::uint32_t>(memory, sites_.back().code + layout_.flags) & kYields) != 0;
+    if (is_cut || (outermost_frame() != thread.outermost_frame && !has_same_words(sighting))) continue;
+    sighting.stack = name_sites(memory, 0);
+    if (sighting.stack != 0 || sites_.empty()) break;
   }
-  sighting.stays_mapped = is_main && lies_in_first_chunk();
+  sighting.stays_mapped = thread.is_main && lies_in_first_chunk();
   sighting.codes_seen = process_.codes_seen;
 }
 

@@ -17,6 +17,13 @@ struct Sighting {
   std::int64_t codes_seen = 0;
 };
 
+/// What a thread tells others of itself at each call.
+struct PythonThread {
+  std::atomic<Address> state{0};
+  std::atomic<Address> outermost_frame{0};
+  bool is_main = false;
+};
+
 /// What the readers of a process share.
 struct PythonProcess {
   Interpreter interpreter;
@@ -32,9 +39,11 @@ class PythonStacks {
 
   /// The calling thread's frames inside `outer`. `thread` is its state.
   StackId of_this_thread(Address thread, StackId outer);
+  /// Of the last stack that was read, or 0.
+  [[nodiscard]] Address outermost_frame() const { return sites_.empty() ? 0 : sites_.back().frame; }
   /// Brings a sighting of a thread up to date, which is cheap if that has not moved. Its stack is none if it could not
   /// be read.
-  void look_at(Address thread, bool is_main, Sighting& sighting);
+  void look_at(const PythonThread& thread, Sighting& sighting);
 
  private:
   struct Site {
@@ -48,8 +57,9 @@ class PythonStacks {
   std::uint64_t identity_of(auto& memory, Address code) const;
   StackId name_sites(auto& memory, StackId outer);
   std::optional<FrameId> name_site(auto& memory, const Site& site);
-  bool read_anew(Address thread, StackId outer, Sighting& sighting);
+  bool walk_anew(CheckedMemory& memory, Address thread, Sighting& sighting);
   [[nodiscard]] bool has_not_moved(const Sighting& sighting);
+  [[nodiscard]] bool has_same_words(const Sighting& sighting);
   [[nodiscard]] bool lies_in_first_chunk() const;
 
   PythonProcess& process_;

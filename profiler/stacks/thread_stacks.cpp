@@ -82,13 +82,16 @@ StackId ThreadStacks::stack_of(Thread& thread) {
     const Address state = python_->interpreter.this_thread();
     thread.state.store(state, std::memory_order_relaxed);
     const bool helps = thread.is_autograd && can_sample_;
-    const StackId outer = helps ? caller_of_backward(thread.caller, thread.caller_is_main, *thread.python) : 0;
-    if (const StackId stack = state == 0 ? outer : thread.python->of_this_thread(state, outer)) return stack;
+    const StackId outer = helps ? caller_of_backward(thread, *thread.python) : 0;
+    if (const StackId stack = state == 0 ? outer : thread.python->of_this_thread(state, outer)) {
+      thread.outermost_frame.store(thread.python->outermost_frame(), std::memory_order_relaxed);
+      return stack;
+    }
   }
   if (!thread.native) thread.native.emplace(table_);
   const StackId native = thread.native->of_this_thread();
   if (!thread.python || !can_sample_ || thread.state != 0) return native;
-  if (!thread.is_xlas) thread.is_xlas = std::ranges::any_of(table_.places_of(native), is_of_xla);
+  if (!thread.is_xlas) thread.is_xlas = !thread.is_autograd && std::ranges::any_of(table_.places_of(native), is_of_xla);
   const StackId caller = *thread.is_xlas ? only_caller(thread.caller, *thread.python) : 0;
   return caller != 0 ? with_note(caller, kOnAWorker) : native;
 }
@@ -105,31 +108,33 @@ StackId ThreadStacks::only_caller(Sighting& caller, PythonStacks& reader) {
   if (std::ranges::count_if(threads_, may_ask) != 1) return 0;
   const auto asker = std::ranges::find_if(threads_, may_ask);
   if (asker == threads_.end()) return 0;  // It has just ended.
-  reader.look_at((*asker)->state, (*asker)->is_main, caller);
+  reader.look_at(**asker, caller);
   return caller.stack;
 }
 
-StackId ThreadStacks::caller_of_backward(Sighting& caller, bool& is_main, PythonStacks& reader) {
-  const auto waits = [&](Address state) {
+StackId ThreadStacks::caller_of_backward(Thread& helper, PythonStacks& reader) {
+  Sighting& caller = helper.caller;
+  const auto waits = [&](const PythonThread& other) {
     const StackId before = caller.stack;
-    reader.look_at(state, is_main, caller);
+    reader.look_at(other, caller);
     if (caller.stack != before && !ends_in_autograd(table_.places_of(caller.stack))) caller = {};
     return caller.stack != 0;
   };
-  if (caller.stack != 0 && waits(caller.thread)) return caller.stack;
+  if (caller.stack != 0 && waits(*helper.in_backward)) return caller.stack;
   const std::scoped_lock lock(threads_mutex_);
   for (const auto& other : threads_) {
-    is_main = other->is_main;
-    if (!other->is_autograd && !other->ended && other->state != 0 && waits(other->state)) break;
+    if (other->is_autograd || other->ended || other->state == 0 || !waits(*other)) continue;
+    helper.in_backward = other;
+    break;
   }
   return caller.stack;
 }
 
 StackId ThreadStacks::sample_of(Thread& thread, PythonStacks& reader) {
-  const Address state = thread.state;
-  reader.look_at(state, thread.is_main, thread.sighting);
+  reader.look_at(thread, thread.sighting);
   const StackId stack = thread.sighting.stack;
-  return stack != 0 && python_->interpreter.collects_garbage(state) ? with_note(stack, kGarbageCollection) : stack;
+  return stack != 0 && python_->interpreter.collects_garbage(thread.state) ? with_note(stack, kGarbageCollection)
+                                                                           : stack;
 }
 
 void ThreadStacks::sample() {

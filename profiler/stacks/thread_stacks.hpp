@@ -36,17 +36,16 @@ class ThreadStacks {
   void end_samples();
 
  private:
-  struct Thread {
+  struct Thread : PythonThread {
     std::int64_t id = 0;
-    bool is_main = false, is_autograd = false;
-    std::atomic<Address> state{0};           ///< Python's.
+    bool is_autograd = false;
     std::atomic<std::uint64_t> progress{0};  ///< Rises at each entry and exit, and is odd inside a call.
     std::atomic<bool> ended{false};
     // The thread's own:
     std::optional<NativeStacks> native;
     std::optional<PythonStacks> python;
     Sighting caller;
-    bool caller_is_main = false;
+    std::shared_ptr<const PythonThread> in_backward;
     std::optional<bool> is_xlas;
     // The sampler's:
     std::optional<HostSampler> sampler;
@@ -55,7 +54,7 @@ class ThreadStacks {
 
   Thread& this_thread();
   StackId stack_of(Thread& thread);
-  StackId caller_of_backward(Sighting& caller, bool& is_main, PythonStacks& reader);
+  StackId caller_of_backward(Thread& helper, PythonStacks& reader);
   StackId only_caller(Sighting& caller, PythonStacks& reader);
   StackId with_note(StackId stack, std::string_view note);
   StackId sample_of(Thread& thread, PythonStacks& reader);

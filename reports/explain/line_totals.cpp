@@ -8,6 +8,9 @@
 namespace gpuwork {
 namespace {
 
+/// Where the host is sampled, a longer pause without a sample means that the sampler did not get to run.
+constexpr Ns kLongestUnsampledNs = 1'000'000;
+
 class LineSweep {
  public:
   LineSweep(const Meter& meter, const HostStacks& stacks, const LineScope& scope)
@@ -16,7 +19,11 @@ class LineSweep {
   void add_operations() {
     IdleGaps gaps(meter_);
     Index process = kNone;
-    const StackSink add_idle = [&](Index stack, Ns ns, Sighting) { line_of(process, stack).host.idle_ns += ns; };
+    const StackSink add_idle = [&](Index stack, Ns ns, Sighting sighting) {
+      const bool was_missed =
+          sighting == Sighting::next_call && ns > kLongestUnsampledNs && timeline_.host_samples.size() > 0;
+      line_of(process, was_missed ? kNone : stack).host.idle_ns += ns;
+    };
     for (Index operation = 0; operation < std::ssize(timeline_.operations); ++operation) {
       process = timeline_.stream_of(operation).process;
       if (!scope_.holds || scope_.holds(operation))

@@ -23,6 +23,7 @@ RunFacts facts_of(const Run& run) {
   };
   add("tool", run.source_version.empty() ? run.source : run.source + " " + run.source_version);
   add_all("setting ", run.settings);
+  if (run.timeline.stacks.size() > 0) add("setting stacks", "on");
   add_all("label ", run.labels);
   for (const Host& host : run.hosts) {
     add("host", host.name);

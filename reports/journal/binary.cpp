@@ -1,10 +1,13 @@
 #include "reports/journal/binary.hpp"
 
 #include <dwarf.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 
 #include "reports/base/kernel_name.hpp"
 #include "reports/journal/demangle.hpp"
@@ -17,8 +20,25 @@ namespace {
 constexpr int kDeepestScope = 200;
 constexpr std::size_t kFunctionNameWidth = 120;
 
-/// The standard search for debug files would also ask the servers in DEBUGINFOD_URLS.
-constexpr Dwfl_Callbacks kLocalFiles{.find_debuginfo = dwfl_build_id_find_debuginfo,
+uLong checksum_of_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  uLong sum = 0;
+  for (std::array<char, 1 << 16> piece{}; file.read(piece.data(), piece.size()).gcount() > 0;)
+    sum = crc32_z(sum, reinterpret_cast<Bytef*>(piece.data()), file.gcount());
+  return sum;
+}
+
+/// The file that the binary names beside itself, or the system's for its build id. libdw's own search would also ask
+/// the servers in DEBUGINFOD_URLS.
+int find_debug_file(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base, const char* binary,
+                    const char* link, GElf_Word checksum, char** found) {
+  const auto beside = std::filesystem::path(name).replace_filename(link != nullptr ? link : "");
+  if (!stamp_of_file(beside).empty() && checksum_of_file(beside) == checksum)
+    return open(beside.c_str(), O_RDONLY | O_CLOEXEC);
+  return dwfl_build_id_find_debuginfo(module, data, name, base, binary, link, checksum, found);
+}
+
+constexpr Dwfl_Callbacks kLocalFiles{.find_debuginfo = find_debug_file,
                                      .section_address = dwfl_offline_section_address};
 
 std::string function_name(const char* symbol) {
@@ -56,7 +76,8 @@ Dwarf_Word number_attribute(Dwarf_Die& die, unsigned name) {
 
 std::string name_of_function(Dwarf_Die& die) {
   const char* linked = text_attribute(die, DW_AT_linkage_name);
-  return function_name(linked != nullptr ? linked : text_attribute(die, DW_AT_name));
+  const char* plain = text_attribute(die, DW_AT_name);
+  return linked != nullptr ? function_name(linked) : plain != nullptr ? plain : "";
 }
 
 /// The function, and those that are inlined in it at that address.
@@ -119,6 +140,11 @@ void Binary::index_functions(Dwarf_Die scope, int depth) {
   if (depth < kDeepestScope) each_child(scope, [&](Dwarf_Die& child) { index_functions(child, depth + 1); });
 }
 
+std::string Binary::symbol_at(Dwarf_Addr address) {
+  const char* const* symbol = covering(symbols_, address);
+  return symbol != nullptr ? function_name(*symbol) : fmt::format("{:#x}", address);
+}
+
 std::vector<Frame> Binary::source_frames_at(Dwarf_Addr address) {
   Dwarf_Die* unit = covering(units_, address);
   if (unit == nullptr) return {};
@@ -130,7 +156,10 @@ std::vector<Frame> Binary::source_frames_at(Dwarf_Addr address) {
   Dwarf_Line* row = dwarf_getsrc_die(unit, address);
   Dwarf_Files* files = nullptr;
   int line = 0;
-  if (function == nullptr || dwarf_lineno(row, &line) != 0 || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return {};
+  if (dwarf_lineno(row, &line) != 0 || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return {};
+  // With -gsplit-dwarf or -gline-tables-only, there may be lines and no functions.
+  if (function == nullptr)
+    return {source_frame(*unit, dwarf_linesrc(row, nullptr, nullptr), line, symbol_at(address + bias_))};
   std::vector<Dwarf_Die> functions = inlined_at(*function, address);
   std::vector<Frame> frames;
   for (std::size_t i = 0; i + 1 < functions.size(); ++i) {
@@ -148,8 +177,7 @@ std::vector<Frame> Binary::frames_at(Dwarf_Addr address) {
     for (Frame& frame : frames) frame.library = frame.library || library_;
     return frames;
   }
-  const char* const* symbol = covering(symbols_, address);
-  Frame frame{.file = path_, .function = symbol != nullptr ? function_name(*symbol) : fmt::format("{:#x}", address)};
+  Frame frame{.file = path_, .function = symbol_at(address)};
   frame.library = library_ || is_library_function(frame.function);
   return {frame};
 }

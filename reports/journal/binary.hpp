@@ -29,6 +29,7 @@ class Binary {
   void index_symbols();
   void index_units();
   void index_functions(Dwarf_Die scope, int depth);
+  std::string symbol_at(Dwarf_Addr address);
   std::vector<Frame> source_frames_at(Dwarf_Addr address);
 
   std::string path_;

@@ -55,8 +55,9 @@ AnalysisOptions with_stored_defaults(AnalysisOptions options, const Run& run) {
     const auto stored = run.settings.find(key);
     if (stored != run.settings.end() && setting_text(value).empty()) read_setting(stored->second, value);
   });
+  if (options.code != CodeBoundary()) return options;
   visit_code_settings(options, [&](const char* key, std::vector<std::string>& paths) {
-    if (paths.empty()) paths = list_entries(value_at(run.settings, key).value_or(""));
+    paths = list_entries(value_at(run.settings, key).value_or(""));
   });
   return options;
 }

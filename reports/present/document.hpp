@@ -81,6 +81,7 @@ enum class Topic : std::uint8_t {
   hardware,
   timeline,
   flame_graph,
+  lines,
   kernels,
   ranges,
   workloads,
@@ -88,11 +89,10 @@ enum class Topic : std::uint8_t {
   machine
 };
 template <>
-inline constexpr auto kNames<Topic> = std::to_array<std::string_view>({"Verdict", "Figures", "Benchmarks", "Times",
-                                                                       "Changes", "Bandwidth", "Roofline", "Samples",
-                                                                       "Trends", "Exact changes", "Hardware",
-                                                                       "Timeline", "Flame graph", "Kernels", "Ranges",
-                                                                       "Workloads", "More tables", "Machine"});
+inline constexpr auto kNames<Topic> =
+    std::to_array<std::string_view>({"Verdict", "Figures", "Benchmarks", "Times", "Changes", "Bandwidth", "Roofline",
+                                     "Samples", "Trends", "Exact changes", "Hardware", "Timeline", "Flame graph",
+                                     "Lines", "Kernels", "Ranges", "Workloads", "More tables", "Machine"});
 
 struct Section {
   Topic topic = Topic::more;

@@ -129,7 +129,7 @@ std::vector<std::string> opening_sentences(const Run& run, const Summary& summar
     const std::string places = LineWords(run.timeline).places(best.origin);
     sentences.push_back(
         fmt::format("Best change{}: {}; it {}.{}", best.benchmark.empty() ? "" : ", for " + best.benchmark, best.title,
-                    describe_saving(best, explanation), places.empty() ? "" : " The time is lost " + places + "."));
+                    describe_saving(best, explanation), places.empty() ? "" : " It applies " + places + "."));
   } else if (!sentences.empty()) {
     sentences.push_back(
         fmt::format("None of the changes that gpuwork tries would save {:.0f}%.", 100 * kLeastSavingShare));

@@ -21,14 +21,18 @@ Cell blank_if_zero(Cell cell) {
 Cell line_time_cell(Ns ns) { return blank_if_zero(duration_cell(ns)); }
 
 std::string line_table_note(const Run& run, const LineSummaries& lines) {
-  const Ns without_line = lines.without_line ? lines.without_line->gpu_ns() : 0;
-  Ns all = without_line;
-  for (const LineSummary& row : lines.rows) all += row.gpu_ns();
+  const LineTotals none = lines.without_line.value_or(LineTotals());
+  Ns gpu_ns = none.gpu_ns(), idle_ns = none.idle_ns;
+  for (const LineSummary& row : lines.rows) {
+    gpu_ns += row.gpu_ns();
+    idle_ns += row.idle_ns;
+  }
   std::vector<std::string> notes;
-  if (without_line > 0) {
-    notes.push_back(fmt::format("{} of the GPU time ({}) has no line.",
-                                format_percent(static_cast<double>(without_line) / static_cast<double>(all)),
-                                format_duration(static_cast<double>(without_line))));
+  for (const auto& [what, part, whole] : {std::tuple("GPU", none.gpu_ns(), gpu_ns), {"idle", none.idle_ns, idle_ns}}) {
+    if (part == 0) continue;
+    notes.push_back(fmt::format("{} of the {} time ({}) has no line.",
+                                format_percent(static_cast<double>(part) / static_cast<double>(whole)), what,
+                                format_duration(static_cast<double>(part))));
   }
   if (!lines.rows.empty() && lines.with_idle_time && run.timeline.host_samples.size() == 0)
     notes.emplace_back("Idle time between two calls counts towards the second.");

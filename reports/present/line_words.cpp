@@ -21,6 +21,7 @@ LineWords::LineWords(const Timeline& timeline)
     : tails_(transformed(timeline.frames, [](const Frame& frame) { return std::string_view(frame.file); })) {}
 
 std::string LineWords::name(const CodeLine& line) const {
+  if (line.file.empty()) return code_name(line.function);
   std::string file = code_name(tails_(line.file));
   if (line.line > 0) file += fmt::format(":{}", line.line);
   if (line.is_exact() || line.function.empty()) return file;

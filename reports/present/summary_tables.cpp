@@ -33,7 +33,8 @@ constexpr const char* kNeedsSteps =
 constexpr const char* kNeedsWork = "a recording with GPU work, and no --kernel";
 constexpr const char* kNeedsIdleTime = "a recording with idle time, and no --kernel";
 
-constexpr const char* kNeedsLines = "call stacks with a frame of your own code, which --own-code can name";
+constexpr const char* kNeedsLines =
+    "a run that was recorded with stacks, and in them a frame of your own code, which --own-code can name";
 
 constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"benchmarks", benchmark_table, "benchmarks", false},
@@ -42,7 +43,7 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"sweeps", size_sweep_table, "three benchmarks that differ only in n or bytes", false},
     {"findings", finding_table, "a timeline in which a change would save time", false},
     {"steady-devices", steady_device_table, kNeedsWork},
-    {"steady-lines", steady_line_table, kNeedsLines, true, Topic::kernels},
+    {"steady-lines", steady_line_table, kNeedsLines, true, Topic::lines},
     {"steady-kernels", steady_kernel_table, kNeedsWork, true, Topic::kernels},
     {"steady-idle", steady_idle_table, kNeedsIdleTime},
     {"steady-gaps", steady_gap_table, kNeedsIdleTime},
@@ -56,7 +57,7 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"peer-copies", peer_copy_table, "copies between GPUs"},
     {"critical-path", critical_path_table, kNeedsWork},
     {"gaps", gap_table, kNeedsIdleTime},
-    {"lines", line_table, kNeedsLines, true, Topic::kernels},
+    {"lines", line_table, kNeedsLines, true, Topic::lines},
     {"kernels", kernel_table, "a timeline with kernels", true, Topic::kernels},
     {"copies", copy_table, "a timeline with copies or memsets"},
     {"ranges", range_table, "NVTX ranges or annotations", true, Topic::ranges},
@@ -130,7 +131,8 @@ void add_remaining_tables(Document& document, const Run& run, const Summary& sum
     Table table = summary_table(entry.name, run, summary);
     if (table.rows.empty()) continue;
     table.note = summary_table_caveat(table, run, summary).value_or("");
-    document.add(entry.topic == Topic::kernels ? entry.topic : Topic::more, std::move(table));
+    document.add(entry.topic == Topic::kernels || entry.topic == Topic::lines ? entry.topic : Topic::more,
+                 std::move(table));
   }
 }
 

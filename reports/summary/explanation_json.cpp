@@ -60,7 +60,9 @@ void to_json(Json& json, const LineSummaries& lines) {
                                 {"idle_ns", lines.with_idle_time ? Json(row.idle_ns) : Json()}}));
   }
   json = json_object({{"lines", std::move(rows)},
-                      {"gpu_ns_without_line", lines.without_line ? Json(lines.without_line->gpu_ns()) : Json()}});
+                      {"gpu_ns_without_line", lines.without_line ? Json(lines.without_line->gpu_ns()) : Json()},
+                      {"idle_ns_without_line",
+                       lines.without_line && lines.with_idle_time ? Json(lines.without_line->idle_ns) : Json()}});
 }
 
 void to_json(Json& json, const Finding& finding) {

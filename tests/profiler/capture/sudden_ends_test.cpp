@@ -13,6 +13,8 @@ TEST_F(SuddenEnds, KeepTheWorkAndTheStatus) {
            {"cuda launch quick_exit", 5, 1},
            {"cuda launch _exit_in_handler", 5, 1},
            {"cuda launch terminate pause", 143, 1},
+           {"cuda launch end_as_python_after_ctrl_c", 130, 1},
+           {"cuda launch ignored_interrupt launch", 0, 2},
            {"cuda launch execl", 0, 2},
            {"cuda launch execle", 5, 1},
            {"cuda launch execvp kill", 0, 1},

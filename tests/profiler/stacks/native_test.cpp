@@ -11,8 +11,8 @@ class NativeStacks : public RecordedGuest {
  protected:
   Outcome record_built_with(const std::string& options, const std::string& flags = "") {
     const std::string build =
-        fmt::format(GPUWORK_NVCC " {1} {2} -o solver -cudart none -L{0} -Xlinker -rpath,{0} -lcudart_stand_in &&",
-                    shell_word(built_file("tests/stand_in")), options, shell_word(source));
+        fmt::format(GPUWORK_NVCC " {1} {2} -o solver -cudart none -L{0} -Xlinker -rpath,{0} -lcudart_stand_in && {3}",
+                    shell_word(built_file("tests/stand_in")), options, shell_word(source), after_build);
     return record("./solver", build, "--no-telemetry --no-calibration " + flags);
   }
 
@@ -48,12 +48,26 @@ class NativeStacks : public RecordedGuest {
     }
   }
 
+  std::string after_build;
   const std::filesystem::path source = source_file("tests/profiler/stacks/guests/launches.cu");
 };
 
 TEST_F(NativeStacks, GiveEachLaunchItsLineAndItsCallers) { expect_lines("-g"); }
 
 TEST_F(NativeStacks, FollowInliningInOptimisedCode) { expect_lines("-g -O2"); }
+
+TEST_F(NativeStacks, AreNamedFromADebugFileBesideTheProgram) {
+  after_build =
+      "objcopy --only-keep-debug solver solver.debug && objcopy -S --add-gnu-debuglink=solver.debug solver &&";
+  expect_lines("-g -O2");
+}
+
+TEST_F(NativeStacks, HaveLinesWithSplitDebugInformation) {
+  const Outcome outcome = record_built_with("-g -Xcompiler -gsplit-dwarf");
+  std::string lines;
+  for (const Frame& frame : own_frames(report().timeline)) lines += fmt::format("{}\n", frame.line);
+  EXPECT_EQ(lines, outcome.out);
+}
 
 TEST_F(NativeStacks, GiveTheFunctionWithoutDebugInformation) {
   ASSERT_EQ(record_built_with("-O2", "--keep-journal").status, 0);

@@ -85,9 +85,10 @@ TEST(LibraryCode, IsWhatIsInstalledOrGenerated) {
         "/opt/conda/lib/libcublas.so.13", "/usr/lib/x86_64-linux-gnu/libc.so.6"}) {
     EXPECT_TRUE(is_library_file(path)) << path;
   }
-  for (const char* path : {"train.py", "/home/a/project/lib/model.py", "/usr/src/app/train.py", "<string>",
-                           "<ipython-input-3-abc>", "/tmp/ipykernel_7/123.py", "/home/a/solver/include/grid.cuh",
-                           "/home/a/rl/envs/atari/wrappers.py", "/home/a/solver/build/libsolver.so"}) {
+  for (const char* path :
+       {"train.py", "/home/a/project/lib/model.py", "/usr/src/app/train.py", "/home/a/lib/python3_utils/a.py",
+        "<string>", "<ipython-input-3-abc>", "/tmp/ipykernel_7/123.py", "/home/a/solver/include/grid.cuh",
+        "/home/a/rl/envs/atari/wrappers.py", "/home/a/solver/build/libsolver.so"}) {
     EXPECT_FALSE(is_library_file(path)) << path;
   }
 }

@@ -104,6 +104,18 @@ TEST_F(PythonStacks, SamplesNameASleepAndTheCollector) {
   }
 }
 
+TEST_F(PythonStacks, SamplesInsideGeneratorsAreWhole) {
+  for (const std::string& python : pythons()) {
+    ASSERT_EQ(record_case(python, "encoder").status, 0);
+    const Timeline timeline = report().timeline;
+    EXPECT_GT(timeline.host_samples.size(), 0) << python;
+    for (const Index stack : timeline.host_samples.stack) {
+      const std::string& outermost = timeline.frames[frames_of(timeline, stack).front()].function;
+      ASSERT_TRUE(outermost != "numbers" && outermost != "<genexpr>") << python << text_of(timeline, stack);
+    }
+  }
+}
+
 TEST_F(PythonStacks, AreStoredOnce) {
   ASSERT_EQ(record_case(pythons().front(), "plain").status, 0);
   const Timeline timeline = report().timeline;

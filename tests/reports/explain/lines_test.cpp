@@ -71,7 +71,7 @@ TEST(CitedLines, HostSyncIsWhereMostReadsAreAndNotTheLongest) {
   const Json finding = summary_json(summarize(toy.run())).at("findings").at(0);
   EXPECT_EQ(finding.at("rule"), "host_sync");
   EXPECT_EQ(finding.at("where").dump(), R"({"file":"/home/ada/train.py","line":29,"function":"main"})");
-  EXPECT_THAT(shown_lines(toy), HasSubstr("The time is lost at train.py:29.\n"));
+  EXPECT_THAT(shown_lines(toy), HasSubstr("It applies at train.py:29.\n"));
   EXPECT_THAT(shown_lines(toy, "markdown"), HasSubstr("This happens at train.py:29."));
 }
 
@@ -161,6 +161,17 @@ TEST(CitedLines, LaunchesAllOverAModelHaveNoLine) {
   };
   EXPECT_TRUE(origin_of_rule(program(24), "launch_bound").lines.empty());
   EXPECT_THAT(shown_lines(program(3)), HasSubstr("This happens at train.py:100 and 2 other lines."));
+}
+
+TEST(LineTotals, APauseThatTheSamplerMissedHasNoLine) {
+  ToyProgram toy = starved_program({script_line(23)});
+  toy.host(8000 * kUs);
+  toy.at({script_line(40)});
+  toy.kernel("late", 10 * kUs);
+  const LineSummaries lines = summarize(toy.run()).explanation.lines;
+  EXPECT_EQ(lines.without_line.value().idle_ns / (100 * kUs), 80);
+  EXPECT_LT(row_of_line(lines, 40).idle_ns, 100 * kUs);
+  EXPECT_THAT(shown_lines(toy, "text", Depth::full), HasSubstr("of the idle time (8.00 ms) has no line."));
 }
 
 TEST(LineTotals, SumToThoseOfTheDevice) {

@@ -234,6 +234,8 @@ int main(int argc, char** argv) {
       {"quick_exit", [] { std::quick_exit(5); }},
       {"_exit_in_handler", [] { std::signal(SIGUSR1, [](int) { _Exit(5); }), std::raise(SIGUSR1); }},
       {"terminate", [] { kill(getpid(), SIGTERM); }},
+      {"end_as_python_after_ctrl_c", [] { std::signal(SIGINT, SIG_DFL), kill(getpid(), SIGINT); }},
+      {"ignored_interrupt", [] { std::signal(SIGINT, SIG_IGN), std::raise(SIGINT); }},
       {"own_handler", [] { std::signal(SIGTERM, [](int) {}); }},
       {"chaining_handler", chain_handler},
       {"execl", [&] { execl(argv[0], argv[0], "cuda", "launch", nullptr); }},

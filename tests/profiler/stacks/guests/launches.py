@@ -213,6 +213,15 @@ def collector():
         gc.collect()
 
 
+def encoder():
+    def numbers(depth):
+        yield from (number + 1 for number in numbers(depth - 1)) if depth else range(100)
+
+    for _ in range(100):
+        launch()
+        sum(sum(numbers(4)) for _ in range(50))
+
+
 def gaps():
     _garbage = [[] for _ in range(500_000)]
     for pause in (sleeper, collector, sleeper):
