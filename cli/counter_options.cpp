@@ -14,7 +14,7 @@ std::vector<Option> CounterOptions::added_to(std::vector<Option> options) {
                  {{"--counters", &wanted_, "Run once more to read hardware counters; the next three imply it"},
                   {"--metrics", &metrics_, "More counters, named as in Nsight Compute", "NAME,..."},
                   {"--counter-kernels", &kernels_, "Count only the kernels whose names match", "REGEX"},
-                  {"--counter-launches", &launches_, "Count each kernel's first N launches (default: 2)", "N"}});
+                  {"--counter-launches", &launches_, "Count N launches of each kernel and shape (default: 2)", "N"}});
   return options;
 }
 

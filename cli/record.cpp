@@ -69,7 +69,7 @@ class Record : public Command {
     if (!no_telemetry_) journal.watch_gpus();
     const int status = run_recorded(request_, journal, supervisor);
     try {
-      if (counters && status == 0) count_recorded(request_.command, *counters, journal, supervisor);
+      if (counters && status == 0) count_recorded(request_, *counters, journal, supervisor);
       if (counters && status != 0) {
         journal.write(journal::CounterProblem{{"the program failed, so it was not run again"}});
       }

@@ -7,12 +7,14 @@
 namespace gpuwork {
 namespace {
 
+std::string counters_library() { return cuda_part("lib/libgpuwork_counters.so"); }
+
 void run_counter_pass(ChildSpec spec, journal::CounterSettings settings, JournalFolder& journal,
                       Supervisor& supervisor) {
   if (supervisor.stop_signal() != 0) return;
   // Only the counters' library learns the folder, so that a benchmark program does not add its untimed rows.
   settings.folder = journal.path();
-  spec.variables["CUDA_INJECTION64_PATH"] = cuda_part("lib/libgpuwork_counters.so");
+  spec.variables["CUDA_INJECTION64_PATH"] = counters_library();
   spec.variables[journal::kCountersVariable] = journal::encode_counter_settings(settings);
   spec.output_to_stderr = true;
   const ChildEnd end = supervisor.run(spec);
@@ -28,12 +30,22 @@ bool launches_kernels(const Benchmark& row) {
 
 }  // namespace
 
-void count_recorded(const std::vector<std::string>& command, journal::CounterSettings settings, JournalFolder& journal,
+void count_recorded(const RecordRequest& request, journal::CounterSettings settings, JournalFolder& journal,
                     Supervisor& supervisor) {
   const Run timed = journal.end_timing();
   if (timed.devices.empty()) return;  // The run already says that the program used no GPU.
   settings.in_rows = !timed.benchmarks.empty();
-  run_counter_pass({command}, settings, journal, supervisor);
+  ChildSpec spec{request.command};
+  journal::CaptureSettings windows = starting_now(request);
+  windows.benchmarks_lead = true;  // A benchmark program's own capture reads them too, and must not trace.
+  if (windows.windowed()) spec.variables[journal::kSettingsVariable] = journal::encode_settings(windows);
+  if (!windows.range.empty()) spec.variables["NVTX_INJECTION64_PATH"] = counters_library();
+  if (windows.opens_unix_ns != 0) {
+    journal.write(journal::CounterProblem{
+        {"--delay and --duration follow the clock of a second run, so they may hold other launches than the timed "
+         "ones; --range and --profiler-api do not depend on the clock"}});
+  }
+  run_counter_pass(spec, settings, journal, supervisor);
 }
 
 void count_benchmarks(const BenchRequest& request, journal::CounterSettings settings, JournalFolder& journal,

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "runner/bench.hpp"
+#include "runner/record.hpp"
 
 namespace gpuwork {
 
 /// These follow the timed processes, and add the counters to their journal. Whatever keeps them from being read becomes
 /// a warning with the remedy. The program's standard output goes to standard error, so that it appears once.
-void count_recorded(const std::vector<std::string>& command, journal::CounterSettings settings, JournalFolder& journal,
+void count_recorded(const RecordRequest& request, journal::CounterSettings settings, JournalFolder& journal,
                     Supervisor& supervisor);
 void count_benchmarks(const BenchRequest& request, journal::CounterSettings settings, JournalFolder& journal,
                       Supervisor& supervisor);

@@ -28,17 +28,21 @@ ChildSpec injected(const std::vector<std::string>& command) {
   return {command, {{"CUDA_INJECTION64_PATH", library}, {"NVTX_INJECTION64_PATH", library}}};
 }
 
+journal::CaptureSettings starting_now(const RecordRequest& request) {
+  journal::CaptureSettings settings = request.settings;
+  if (request.delay_ns > 0 || settings.duration_ns > 0)
+    settings.opens_unix_ns = journal::now().unix_ns + request.delay_ns;
+  return settings;
+}
+
 int run_recorded(const RecordRequest& request, JournalFolder& journal, Supervisor& supervisor) {
   const ChildSpec spec = injected(request.command);
   Controls before = request.controls ? measure_controls(supervisor) : Controls{};
   ChildEnd end;
   Index done = 0;
   for (; done < request.repeats && end.status == 0 && supervisor.stop_signal() == 0; ++done) {
-    journal::CaptureSettings settings = request.settings;
+    journal::CaptureSettings settings = starting_now(request);
     settings.repetition = done;
-    if (request.delay_ns > 0 || settings.duration_ns > 0) {
-      settings.opens_unix_ns = journal::now().unix_ns + request.delay_ns;
-    }
     end = journal.run(supervisor, spec, settings);
     const bool again = !before.empty() && end.status == 0 && supervisor.stop_signal() == 0;
     Controls after = again ? measure_controls(supervisor) : Controls{};

@@ -13,6 +13,9 @@ struct RecordRequest {
   bool controls = false;  ///< Measured in a process of their own, before and after each repeat.
 };
 
+/// The settings for a run of the program that starts at this moment.
+journal::CaptureSettings starting_now(const RecordRequest& request);
+
 /// Throws NoGpuError if it was not built.
 std::string capture_library();
 

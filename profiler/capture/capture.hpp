@@ -38,6 +38,8 @@ class Capture final : public CaptureControl {
 
   std::int64_t start_range(std::string_view name, std::string_view domain, RangeScope scope);
   void end_range(std::int64_t id);
+  /// Whether the range of `--range` is open.
+  [[nodiscard]] bool trigger_is_open() { return ranges_.trigger_is_open(); }
   void name_thread(std::int64_t id, std::string name) { facts_.name_thread(id, std::move(name)); }
   void thread_ends(std::int64_t id) { facts_.write_thread(id); }
   /// One copy of the text, for as long as the capture lives.

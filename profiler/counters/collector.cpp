@@ -25,6 +25,7 @@ constexpr CallbackIds kBeginCaptureCalls{
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz};
 constexpr CallbackIds kEndCaptureCalls{CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture,
                                        CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture_ptsz};
+constexpr CallbackIds kProfilerCalls{CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop};
 
 bool among(CallbackIds ids, CUpti_CallbackId id) { return std::ranges::find(ids, id) != ids.end(); }
 
@@ -40,8 +41,9 @@ thread_local bool inside_launch = false;
 
 }  // namespace
 
-Collector::Collector(journal::CounterSettings settings)
+Collector::Collector(journal::CounterSettings settings, CountingWindow window)
     : settings_(std::move(settings)),
+      window_(std::move(window)),
       journal_(settings_.folder, std::string(journal::kCountersStem) + "-" + std::to_string(getpid())) {}
 
 void Collector::start() {
@@ -50,7 +52,7 @@ void Collector::start() {
     cupti_ = capture::load_cupti();
     CUpti_SubscriberHandle subscriber = nullptr;
     capture::check(cupti_, cupti_.Subscribe(&subscriber, on_call, this), "cuptiSubscribe");
-    for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls}) {
+    for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls, kProfilerCalls}) {
       for (const CUpti_CallbackId id : ids) {
         capture::check(cupti_, cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id),
                        "cuptiEnableCallback");
@@ -74,9 +76,11 @@ void Collector::on_call(void* self, CUpti_CallbackDomain /*domain*/, CUpti_Callb
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   capture::guarded([&] {
     if (among(kLaunchCalls, id)) {
-      entering ? collector.before_launch(call) : collector.after_launch(call);
+      entering ? collector.before_launch(id, call) : collector.after_launch(call);
     } else if (among(kGraphCalls, id)) {
-      if (entering && !collector.settings_.in_rows) collector.note("kernels inside CUDA graphs are not counted");
+      if (entering) collector.on_graph_launch();
+    } else if (among(kProfilerCalls, id)) {
+      if (entering) collector.on_profiler_api(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     } else if (among(kBeginCaptureCalls, id)) {
       if (!entering && succeeded(call)) ++collector.open_captures_;
     } else if (!entering && collector.open_captures_ > 0) {
@@ -85,15 +89,42 @@ void Collector::on_call(void* self, CUpti_CallbackDomain /*domain*/, CUpti_Callb
   });
 }
 
-void Collector::before_launch(const CUpti_CallbackData& call) {
+void Collector::on_graph_launch() {
+  std::unique_lock lock(bookkeeping_);
+  if (settings_.in_rows || !window_.is_open(journal::now().unix_ns)) return;
+  lock.unlock();
+  note("kernels inside CUDA graphs are not counted");
+}
+
+void Collector::on_profiler_api(bool started) {
+  const std::scoped_lock lock(bookkeeping_);
+  window_.set_profiler_started(started);
+}
+
+std::optional<SelectedLaunch> Collector::admit(const Launch& launch) {
+  std::unique_lock lock(bookkeeping_);
+  if (!selection_ || !window_.is_open(journal::now().unix_ns)) return std::nullopt;
+  const bool had_left_out = selection_->left_out_shapes();
+  auto admitted = selection_->admit(launch);
+  if (selection_->left_out_shapes() != had_left_out) {
+    lock.unlock();
+    note("only the first " + std::to_string(Selection::kMostShapes) +
+         " launch shapes of a kernel are counted; choose others with --range or --profiler-api");
+  }
+  return admitted;
+}
+
+void Collector::set_clock_running(bool running) {
+  const std::scoped_lock lock(bookkeeping_);
+  running ? window_.resume_clock(journal::now().unix_ns) : window_.stop_clock(journal::now().unix_ns);
+}
+
+void Collector::before_launch(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   *call.correlationData = kHoldsNothing;
   if (inside_launch || given_up_) return;
   std::optional<SelectedLaunch> admitted;
   // A launch into a graph under capture runs nothing, and waiting for the GPU would break the capture.
-  if (open_captures_ == 0 && call.context != nullptr) {
-    const std::scoped_lock lock(bookkeeping_);
-    if (selection_) admitted = selection_->admit(call.symbolName);
-  }
+  if (open_captures_ == 0 && call.context != nullptr) admitted = admit(launch_in(id, call));
   admitted ? launching_.lock() : launching_.lock_shared();
   *call.correlationData = admitted ? kHoldsAlone : kHoldsShared;
   inside_launch = true;
@@ -101,6 +132,7 @@ void Collector::before_launch(const CUpti_CallbackData& call) {
   counted_ = std::move(*admitted);
   try {
     if (!wait_for_gpu()) return;
+    set_clock_running(false);
     const DeviceMetrics& metrics = metrics_for(call.context);
     counted_.cold = counted_.cold && !metrics.memory.empty() && clean_l2_cache();
     session_.emplace(cupti_, call.context, counted_.cold ? metrics.memory : metrics.all);
@@ -121,6 +153,7 @@ void Collector::after_launch(const CUpti_CallbackData& call) {
     }
     session_.reset();
   }
+  if (hold == kHoldsAlone) set_clock_running(true);
   inside_launch = false;
   hold == kHoldsAlone ? launching_.unlock() : launching_.unlock_shared();
 }
@@ -152,7 +185,14 @@ const Collector::DeviceMetrics& Collector::metrics_for(CUcontext context) {
 void Collector::write_launch(const std::map<std::string, double>& values) {
   const std::scoped_lock lock(bookkeeping_);
   for (const auto& [name, value] : values) journal_.write(journal::CounterValue{{name}, {value}});
-  journal_.write(journal::CountedLaunch{{counted_.row}, {counted_.kernel}, counted_.cold});
+  const journal::CountedLaunch launch{{counted_.row}, {counted_.kernel}, counted_.cold};
+  if (const auto& shape = counted_.shape) {
+    journal_.write(
+        journal::CountedShape{launch, shape->grid, shape->block, shape->cluster.value_or(std::array<std::int64_t, 3>{}),
+                              shape->registers.value_or(kNone), shape->shared_bytes.value_or(kNone), counted_.variant});
+  } else {
+    journal_.write(launch);
+  }
   journal_.flush();
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <shared_mutex>
 
+#include "profiler/counters/counting_window.hpp"
 #include "profiler/counters/selection.hpp"
 #include "profiler/counters/session.hpp"
 #include "reports/journal/writer.hpp"
@@ -18,7 +19,7 @@ namespace gpuwork::counters {
 /// started.
 class Collector {
  public:
-  explicit Collector(journal::CounterSettings settings);
+  Collector(journal::CounterSettings settings, CountingWindow window);
 
   void start();
   void enter_row(const char* row);
@@ -29,7 +30,11 @@ class Collector {
   };
 
   static void CUPTIAPI on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
-  void before_launch(const CUpti_CallbackData& call);
+  void on_graph_launch();
+  void on_profiler_api(bool started);
+  std::optional<SelectedLaunch> admit(const Launch& launch);
+  void set_clock_running(bool running);
+  void before_launch(CUpti_CallbackId id, const CUpti_CallbackData& call);
   void after_launch(const CUpti_CallbackData& call);
   const DeviceMetrics& metrics_for(CUcontext context);
   void write_launch(const std::map<std::string, double>& values);
@@ -49,6 +54,7 @@ class Collector {
   /// Taken after `launching_`, never before.
   std::mutex bookkeeping_;
   std::optional<Selection> selection_;
+  CountingWindow window_;
   journal::Writer journal_;
   std::set<std::string> noted_;
 };

@@ -1,6 +1,5 @@
 #include "profiler/counters/driver.hpp"
 
-#include <cuda.h>
 #include <dlfcn.h>
 
 #include <array>
@@ -68,6 +67,19 @@ bool clean_l2_cache() {
   const bool done = read_sectors_at(buffer, blocks, kThreads);
   GPUWORK_DRIVER(cuMemFree)(buffer);
   return done;
+}
+
+std::optional<std::int64_t> function_attribute(CUfunction function, CUfunction_attribute which) {
+  static const auto of_function = GPUWORK_DRIVER(cuFuncGetAttribute);
+  static const auto of_kernel = GPUWORK_DRIVER(cuKernelGetAttribute);
+  int value = 0;
+  if (of_function != nullptr && of_function(&value, which, function) == CUDA_SUCCESS) return value;
+  CUdevice device = 0;
+  if (of_kernel != nullptr && GPUWORK_DRIVER(cuCtxGetDevice)(&device) == CUDA_SUCCESS &&
+      of_kernel(&value, which, reinterpret_cast<CUkernel>(function), device) == CUDA_SUCCESS) {
+    return value;
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpuwork::counters

@@ -1,6 +1,11 @@
 // The calls of CUDA's driver that counting needs. They act on the current context.
 #pragma once
 
+#include <cuda.h>
+
+#include <cstdint>
+#include <optional>
+
 namespace gpuwork::counters {
 
 /// False if the context has failed.
@@ -9,5 +14,8 @@ bool wait_for_gpu();
 /// Leaves the L2 cache with nothing of the program's, and nothing to write back. False if that could not be done, as
 /// when the GPU's memory is full.
 bool clean_l2_cache();
+
+/// `function` may be a CUkernel.
+std::optional<std::int64_t> function_attribute(CUfunction function, CUfunction_attribute which);
 
 }  // namespace gpuwork::counters

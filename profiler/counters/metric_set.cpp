@@ -15,16 +15,62 @@ std::string other_name_of(const std::string& metric) {
   return metric;
 }
 
+Evaluator empty_evaluator(const Cupti& cupti, const Chip& chip) {
+  const auto made = GPUWORK_PROFILE(cupti, cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
+                                    .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.name.c_str(),
+                                    .pCounterAvailabilityImage = chip.availability.data());
+  return {made.pHostObject, [&cupti](CUpti_Profiler_Host_Object* object) {
+            capture::guarded([&] {
+              GPUWORK_PROFILE(cupti, cuptiProfilerHostDeinitialize, CUpti_Profiler_Host_Deinitialize_Params,
+                              .pHostObject = object);
+            });
+          }};
+}
+
+/// False if the chip lacks one of the names.
+bool add_metrics(const Cupti& cupti, const Evaluator& evaluator, std::vector<const char*> metrics) {
+  try {
+    GPUWORK_PROFILE(cupti, cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
+                    .pHostObject = evaluator.get(), .ppMetricNames = metrics.data(), .numMetrics = metrics.size());
+    return true;
+  } catch (const CuptiError&) {
+    return false;
+  }
+}
+
+Evaluator make_evaluator(const Cupti& cupti, const Chip& chip, std::vector<const char*> metrics) {
+  Evaluator evaluator = empty_evaluator(cupti, chip);
+  return add_metrics(cupti, evaluator, std::move(metrics)) ? std::move(evaluator) : nullptr;
+}
+
+/// Says which metrics a chip has. An evaluator is slow to make, and one that has refused a name refuses all others.
+class MetricProbe {
+ public:
+  MetricProbe(const Cupti& cupti, const Chip& chip) : cupti_(cupti), chip_(chip) {}
+
+  bool operator()(const char* name) {
+    if (!trial_) trial_ = empty_evaluator(cupti_, chip_);
+    if (!add_metrics(cupti_, trial_, {name})) trial_.reset();
+    return trial_ != nullptr;
+  }
+
+ private:
+  const Cupti& cupti_;
+  const Chip& chip_;
+  Evaluator trial_;
+};
+
 }  // namespace
 
 MetricSet::MetricSet(const Cupti& cupti, const Chip& chip, const std::vector<std::string>& wanted)
-    : cupti_(&cupti), known_(wanted), on_chip_(wanted), evaluator_(make_evaluator(chip, names())) {
+    : cupti_(&cupti), known_(wanted), on_chip_(wanted), evaluator_(make_evaluator(cupti, chip, names())) {
   if (!evaluator_) {
     // CUPTI does not say which name it refused.
     known_.clear();
     on_chip_.clear();
+    MetricProbe chip_has(cupti, chip);
     const auto take = [&](const std::string& name, const std::string& on_chip) {
-      if (!make_evaluator(chip, {on_chip.c_str()})) return false;
+      if (!chip_has(on_chip.c_str())) return false;
       known_.push_back(name);
       on_chip_.push_back(on_chip);
       return true;
@@ -34,7 +80,7 @@ MetricSet::MetricSet(const Cupti& cupti, const Chip& chip, const std::vector<std
       if (!take(name, name) && (other == name || !take(name, other))) unknown_.push_back(name);
     }
     if (empty()) return;
-    evaluator_ = make_evaluator(chip, names());
+    evaluator_ = make_evaluator(cupti, chip, names());
   }
   if (!evaluator_) throw CuptiError("these metrics cannot be collected together on " + chip.name);
   schedule_.resize(GPUWORK_PROFILE(cupti, cuptiProfilerHostGetConfigImageSize,
@@ -46,25 +92,6 @@ MetricSet::MetricSet(const Cupti& cupti, const Chip& chip, const std::vector<std
   passes_ = GPUWORK_PROFILE(cupti, cuptiProfilerHostGetNumOfPasses, CUpti_Profiler_Host_GetNumOfPasses_Params,
                             .configImageSize = schedule_.size(), .pConfigImage = schedule_.data())
                 .numOfPasses;
-}
-
-MetricSet::Evaluator MetricSet::make_evaluator(const Chip& chip, std::vector<const char*> metrics) const {
-  const auto made = GPUWORK_PROFILE(*cupti_, cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
-                                    .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.name.c_str(),
-                                    .pCounterAvailabilityImage = chip.availability.data());
-  Evaluator evaluator(made.pHostObject, [cupti = cupti_](CUpti_Profiler_Host_Object* object) {
-    capture::guarded([&] {
-      GPUWORK_PROFILE(*cupti, cuptiProfilerHostDeinitialize, CUpti_Profiler_Host_Deinitialize_Params,
-                      .pHostObject = object);
-    });
-  });
-  try {
-    GPUWORK_PROFILE(*cupti_, cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
-                    .pHostObject = evaluator.get(), .ppMetricNames = metrics.data(), .numMetrics = metrics.size());
-  } catch (const CuptiError&) {
-    return nullptr;
-  }
-  return evaluator;
 }
 
 std::vector<const char*> MetricSet::names() const {
@@ -91,7 +118,10 @@ std::map<std::string, double> MetricSet::evaluate(std::span<const std::uint8_t> 
 std::vector<std::string> default_metrics(const Cupti& cupti, const Chip& chip) {
   std::vector<std::string> names(counter::kDefaults.begin(), counter::kDefaults.end());
   const auto& [add, multiply, fused] = counter::kFp32Pairs;
-  if (!MetricSet(cupti, chip, {fused}).empty()) names.insert(names.end(), {add, multiply, fused});
+  MetricProbe chip_has(cupti, chip);
+  if (chip_has(fused)) names.insert(names.end(), {add, multiply, fused});
+  if (!chip_has(counter::kTensorPercent)) std::erase(names, counter::kTensorPercent);
+  for (const char* name : counter::tensor_operations(chip_has)) names.emplace_back(name);
   return names;
 }
 

@@ -18,6 +18,8 @@ struct Chip {
   std::vector<std::uint8_t> availability;  ///< Which counters the driver offers; empty for all.
 };
 
+using Evaluator = std::unique_ptr<CUpti_Profiler_Host_Object, std::function<void(CUpti_Profiler_Host_Object*)>>;
+
 class MetricSet {
  public:
   /// Leaves out the metrics that the chip does not have. One that it has under another name keeps the wanted one.
@@ -36,11 +38,6 @@ class MetricSet {
   [[nodiscard]] std::map<std::string, double> evaluate(std::span<const std::uint8_t> image) const;
 
  private:
-  using Evaluator = std::unique_ptr<CUpti_Profiler_Host_Object, std::function<void(CUpti_Profiler_Host_Object*)>>;
-
-  /// Null if the chip lacks one of the names.
-  [[nodiscard]] Evaluator make_evaluator(const Chip& chip, std::vector<const char*> metrics) const;
-
   const Cupti* cupti_;
   std::vector<std::string> known_, on_chip_;  ///< The same metrics, under the wanted names and the chip's.
   std::vector<std::string> unknown_;
@@ -49,7 +46,7 @@ class MetricSet {
   std::size_t passes_ = 0;
 };
 
-/// Those that every chip should have, and those that this one needs besides.
+/// Those that every chip should have, and those of the units that only some have.
 std::vector<std::string> default_metrics(const Cupti& cupti, const Chip& chip);
 
 /// Those of the memory that the chip counts in one pass, and so without a replay. It may be empty.

@@ -200,6 +200,7 @@ class Assembler::File final : public Sink {
   }
   void add(const CounterValue& counter) { counter_values_[std::string(counter.name.view)] = counter.value.value; }
   void add(const CountedLaunch& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
+  void add(const CountedShape& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
   void add(const CounterProblem& problem) { owner_.counters_.add(problem); }
   void add(const CounterPassEnd& end) { owner_.counters_.add(end); }
 

@@ -5,32 +5,49 @@
 namespace gpuwork::journal {
 
 void CounterMeans::add(const CountedLaunch& launch, const CounterValues& values) {
-  KernelSums& sums = by_row_and_kernel_[{std::string(launch.row.view), std::string(launch.kernel.view)}];
+  add({std::string(launch.row.view), std::string(launch.kernel.view)}, launch.cold, values);
+}
+
+void CounterMeans::add(const CountedShape& launch, const CounterValues& values) {
+  LaunchShape shape{launch.grid, launch.block};
+  if (launch.registers != kNone) shape.registers = launch.registers;
+  if (launch.shared_bytes != kNone) shape.shared_bytes = launch.shared_bytes;
+  if (launch.cluster[0] > 0) shape.cluster = launch.cluster;
+  add({std::string(launch.row.view), std::string(launch.kernel.view), shape, launch.variant}, launch.cold, values);
+}
+
+void CounterMeans::add(const Key& key, bool cold, const CounterValues& values) {
+  KernelSums& sums = sums_[key];
   ++sums.launches;
   for (const auto& [name, value] : values) {
-    Sum& sum = (launch.cold ? sums.cold : sums.replayed)[name];
+    Sum& sum = (cold ? sums.cold : sums.replayed)[name];
     sum.total += value;
     ++sum.count;
   }
 }
 
 void CounterMeans::add_to(Run& run) const {
-  for (const auto& [key, sums] : by_row_and_kernel_) {
-    KernelCounters means{.kernel = key.second, .benchmark = key.first, .launches = sums.launches};
+  for (const auto& [key, sums] : sums_) {
+    KernelCounters means{.kernel = key.kernel,
+                         .benchmark = key.row,
+                         .launches = sums.launches,
+                         .shape = key.shape,
+                         .variant = key.variant};
     for (const auto* kind : {&sums.replayed, &sums.cold}) {
       for (const auto& [name, sum] : *kind) means.values[name] = sum.total / sum.count;
     }
     run.counters.push_back(std::move(means));
   }
 
-  const bool has_none = by_row_and_kernel_.empty();
+  const bool has_none = sums_.empty();
   const auto warn = [&](const std::string& problem) {
     run.warnings.push_back(fmt::format("{}: {}.", has_none ? "No counters" : "Counters", problem));
   };
   for (const std::string& problem : problems_) warn(problem);
   if (has_none && problems_.empty() && ended_with_filter_) {
-    warn(ended_with_filter_->empty() ? "no kernel was launched"
-                                     : fmt::format("no kernel matches '{}'", *ended_with_filter_));
+    const char* where = has_windows(run) ? " inside the windows of the recording" : "";
+    warn(ended_with_filter_->empty() ? fmt::format("no kernel was launched{}", where)
+                                     : fmt::format("no kernel matches '{}'{}", *ended_with_filter_, where));
   }
 }
 

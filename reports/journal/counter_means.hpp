@@ -16,11 +16,12 @@ using CounterValues = std::map<std::string, double>;
 class CounterMeans {
  public:
   void add(const CountedLaunch& launch, const CounterValues& values);
+  void add(const CountedShape& launch, const CounterValues& values);
   void add(const CounterProblem& problem) { problems_.emplace(problem.text.view); }
   void add(const CounterPassEnd& end) { ended_with_filter_ = end.kernels.view; }
 
-  /// For each row and kernel. A value that only some launches gave is the mean of those, and cold launches overrule
-  /// replayed ones.
+  /// For each row, kernel, shape and variant. A value that only some launches gave is the mean of those, and cold
+  /// launches overrule replayed ones.
   void add_to(Run& run) const;
 
  private:
@@ -32,7 +33,17 @@ class CounterMeans {
     std::map<std::string, Sum> replayed, cold;
   };
 
-  std::map<std::pair<std::string, std::string>, KernelSums> by_row_and_kernel_;
+  struct Key {
+    std::string row, kernel;
+    std::optional<LaunchShape> shape;
+    std::int64_t variant = 0;
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  void add(const Key& key, bool cold, const CounterValues& values);
+
+  std::map<Key, KernelSums> sums_;
   std::set<std::string> problems_;
   std::optional<std::string> ended_with_filter_;
 };

@@ -376,12 +376,24 @@ struct HostSample {
   static void fields(auto& r, auto& io) { io(r.start, r.duration_ns, r.thread, r.stack); }
 };
 
+/// A counted launch that is told from others of its name. What is not known is kNone, and no cluster is 0.
+struct CountedShape : CountedLaunch {
+  std::array<std::int64_t, 3> grid{}, block{}, cluster{};
+  std::int64_t registers = kNone, shared_bytes = kNone;
+  std::int64_t variant = 0;  ///< As in KernelCounters.
+  static void fields(auto& r, auto& io) {
+    CountedLaunch::fields(r, io);
+    io(r.grid[0], r.grid[1], r.grid[2], r.block[0], r.block[1], r.block[2], r.cluster[0], r.cluster[1], r.cluster[2],
+       r.registers, r.shared_bytes, r.variant);
+  }
+};
+
 using Record =
     std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation, Overhead,
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
                  Warning, Document, RunningRow, End, GpuFact, GpuState, CounterValue, CountedLaunch, CounterProblem,
                  CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
-                 NativeStack, CallStack, NodeStack, HostSample>;
+                 NativeStack, CallStack, NodeStack, HostSample, CountedShape>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

@@ -50,7 +50,7 @@ CaptureSettings decode_settings(std::string_view text);
 struct CounterSettings {
   std::string folder;                ///< The journal's.
   std::string kernels;               ///< An extended regular expression that a kernel's name must hold; empty for all.
-  std::int64_t launches = 2;         ///< Of each kernel, in each row and process.
+  std::int64_t launches = 2;         ///< Of each kernel and shape, in each row and process.
   bool in_rows = false;              ///< Only while a benchmark program names a row.
   std::vector<std::string> metrics;  ///< Beside the default ones.
 

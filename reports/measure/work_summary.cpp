@@ -19,7 +19,7 @@ KernelSummary summarize_launches(std::string_view name, std::vector<Ns> duration
   return row;
 }
 
-/// A kernel that several benchmarks launch has a set of counters for each.
+/// A kernel has a set of counters for each benchmark that launches it, and for each shape.
 std::map<std::string_view, std::map<std::string, double>> counters_by_kernel(const Run& run) {
   std::map<std::string_view, std::map<std::string, double>> means, launches;
   for (const KernelCounters& counters : run.counters) {

@@ -132,8 +132,10 @@ void join_benchmarks(std::vector<Benchmark>& to, std::vector<Benchmark>& from) {
 
 void join_counters(std::vector<KernelCounters>& to, const std::vector<KernelCounters>& from) {
   for (const KernelCounters& added : from) {
-    const auto found = std::ranges::find_if(
-        to, [&](const KernelCounters& old) { return old.kernel == added.kernel && old.benchmark == added.benchmark; });
+    const auto found = std::ranges::find_if(to, [&](const KernelCounters& old) {
+      return old.kernel == added.kernel && old.benchmark == added.benchmark && old.shape == added.shape &&
+             old.variant == added.variant;
+    });
     if (found == to.end()) {
       to.push_back(added);
       continue;

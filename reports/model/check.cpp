@@ -37,6 +37,8 @@ class RunChecker {
     for (const std::string& name : run.timeline.names) check_name("timeline.names", name);
     for (const KernelCounters& counters : run.counters) {
       check_between("counters[].launches", counters.launches, 0, kLargestCount);
+      check_between("counters[].variant", counters.variant, 0, kLargestCount);
+      if (counters.shape) check_shape("counters[].shape", *counters.shape);
       for (const auto& [name, value] : counters.values) check_figure("counters[].values." + name, value);
     }
     check_stacks(run.timeline);
@@ -146,8 +148,10 @@ class RunChecker {
   void check_work(std::string_view place, const Work& work) const {
     check_name(place, work.name);
     check_between(place, work.copies, 0, kLargestCount);
-    if (!work.shape) return;
-    const LaunchShape& shape = *work.shape;
+    if (work.shape) check_shape(place, *work.shape);
+  }
+
+  void check_shape(std::string_view place, const LaunchShape& shape) const {
     for (std::size_t axis = 0; axis < shape.grid.size(); ++axis) {
       check_between(place, shape.grid[axis], 0, axis == 0 ? 2 * kLargestCount + 1 : kLargestCount);
       check_between(place, shape.block[axis], 0, 1 << 16);

@@ -30,6 +30,8 @@ struct KernelCounters {
   std::string benchmark;  ///< Benchmark::name; empty for a recorded program.
   std::int64_t launches = 0;
   std::map<std::string, double> values;
+  std::optional<LaunchShape> shape;  ///< None in older reports, whose counters are of a name's first launches.
+  std::int64_t variant = 0;  ///< Numbers the functions that share a name and a shape, as they were first launched.
 
   bool operator==(const KernelCounters&) const = default;
 };
@@ -70,5 +72,11 @@ struct Run {
   [[nodiscard]] bool complete() const { return loss.empty(); }
   bool operator==(const Run&) const = default;
 };
+
+/// Whether `record` was told to trace only parts of the program.
+inline bool has_windows(const Run& run) {
+  return run.settings.contains("range") || run.settings.contains("profiler_api") || run.settings.contains("delay") ||
+         run.settings.contains("duration");
+}
 
 }  // namespace gpuwork

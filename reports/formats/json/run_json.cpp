@@ -10,7 +10,6 @@ GPUWORK_TO_AND_FROM_JSON(Host, name, os, cpu_model, cpu_count, memory_bytes, dri
 GPUWORK_TO_AND_FROM_JSON(Device, id, name, uuid, host, pci_address, compute_capability, attributes)
 GPUWORK_TO_AND_FROM_JSON(Repetition, start_ns, wall_ns, exit_status, controls)
 GPUWORK_TO_AND_FROM_JSON(Commit, id, date, dirty)
-GPUWORK_TO_AND_FROM_JSON(KernelCounters, kernel, benchmark, launches, values)
 
 void to_json(Json& json, const LaunchShape& shape) {
   json = json_object({GPUWORK_MEMBERS(shape, grid, block, registers, shared_bytes, local_bytes)});
@@ -19,6 +18,16 @@ void to_json(Json& json, const LaunchShape& shape) {
 
 void from_json(const Json& json, LaunchShape& shape) {
   GPUWORK_READ_MEMBERS(json, shape, grid, block, registers, shared_bytes, local_bytes, cluster);
+}
+
+void to_json(Json& json, const KernelCounters& counters) {
+  json = json_object({GPUWORK_MEMBERS(counters, kernel, benchmark, launches, values)});
+  if (counters.shape) json["shape"] = *counters.shape;
+  if (counters.variant != 0) json["variant"] = counters.variant;
+}
+
+void from_json(const Json& json, KernelCounters& counters) {
+  GPUWORK_READ_MEMBERS(json, counters, kernel, benchmark, launches, values, shape, variant);
 }
 
 GPUWORK_TO_AND_FROM_JSON(WorkTotal, work, count, bytes, time_ns)

@@ -25,6 +25,7 @@ void read_document_member(const JsonToken& member, Run& run);
 void to_json(Json& json, const Run& run);
 void to_json(Json& json, const Host& value);
 void to_json(Json& json, const Device& value);
+void to_json(Json& json, const LaunchShape& shape);
 void to_json(Json& json, const Work& work);
 void from_json(const Json& json, Work& work);
 Json param_value_json(const Param& param);

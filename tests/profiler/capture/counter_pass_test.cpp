@@ -1,6 +1,7 @@
 // The counters' library from end to end, on the stand-ins for CUPTI and the driver.
 #include "reports/journal/settings.hpp"
 #include "reports/model/counter_names.hpp"
+#include "reports/summary/summary.hpp"
 #include "tests/profiler/capture/recorded_guest.hpp"
 
 namespace gpuwork::test {
@@ -35,6 +36,58 @@ TEST_F(CounterPass, TheFirstLaunchGivesAllCountersAndTheSecondThoseOfMemoryOnACl
   EXPECT_EQ(add.values.size(), counter::kDefaults.size() - 1);
   EXPECT_EQ(run.counters[1].launches, 1);
   EXPECT_EQ(run.counters[1].values.at(counter::kSmPercent), 0.1);
+}
+
+TEST_F(CounterPass, EachShapeAndFunctionOfANameIsCountedApart) {
+  const gpuwork::Run run = count("cuda add add add wide_add other_add");
+  ASSERT_EQ(run.counters.size(), 3);
+  EXPECT_EQ(run.counters[1].shape, (LaunchShape{.registers = 24, .shared_bytes = 0}));
+  const Summary summary = summarize(run);
+  EXPECT_EQ(summary.kernels.size(), 1);
+  std::map<std::int64_t, double> by_blocks;
+  for (const KernelRoofline& row : summary.qualification.roofline.kernels)
+    by_blocks[row.shape.value_or(LaunchShape{}).grid[0]] = row.counters.at(counter::kSmPercent);
+  EXPECT_EQ(by_blocks, (decltype(by_blocks){{0, 10}, {4096, 70}}));
+}
+
+TEST_F(CounterPass, ShapesBeyondTheMostAreLeftOutAndThatIsSaid) {
+  const gpuwork::Run run = count("cuda growing_grids");
+  EXPECT_EQ(run.counters.size(), 32);
+  ASSERT_EQ(run.warnings.size(), 1);
+  EXPECT_TRUE(run.warnings[0].starts_with("Counters: only the first 32 launch shapes")) << run.warnings[0];
+}
+
+TEST_F(CounterPass, OnlyLaunchesInsideARangeOrTheProfilerApiAreCounted) {
+  for (const auto& [steps, flags] :
+       {std::pair("cuda add counted:graph enter add leave add scale", "--range part"),
+        {"enter cuda counted:leave counted:add counted:enter add leave scale", "--range part"},
+        {"cuda add profiler_start add profiler_stop add scale", "--profiler-api"}}) {
+    const gpuwork::Run run = count(steps, flags);
+    EXPECT_EQ(run.warnings, Sentences{}) << steps;
+    ASSERT_EQ(run.counters.size(), 1) << steps;
+    EXPECT_EQ(run.counters[0].launches, 1) << steps;
+    EXPECT_EQ(run.counters[0].values.at(counter::kSmPercent), 20) << steps;
+  }
+  EXPECT_EQ(count("cuda add enter launch leave", "--range part").warnings,
+            Sentences{"No counters: no kernel was launched inside the windows of the recording."});
+}
+
+TEST_F(CounterPass, AWindowByTheClockIsFollowedWithAWarning) {
+  const gpuwork::Run run = count("cuda scale nap nap nap nap add", "--delay 1s");
+  ASSERT_EQ(run.counters.size(), 1);
+  EXPECT_EQ(run.counters[0].kernel, "add(int*)");
+  ASSERT_EQ(run.warnings.size(), 1);
+  EXPECT_TRUE(run.warnings[0].starts_with("Counters: --delay and --duration follow the clock")) << run.warnings[0];
+}
+
+TEST_F(CounterPass, TheTimeSpentCountingDoesNotUseUpAWindow) {
+  const gpuwork::Run run = count("cuda add wide_add nap nap nap scale", "--duration 1s", "STAND_IN_COUNTS_SLOWLY=1");
+  ASSERT_EQ(run.counters.size(), 2);
+  EXPECT_EQ(run.counters[1].kernel, "add(int*)");
+}
+
+TEST_F(CounterPass, AChipWithoutTensorCoresGetsNoWarning) {
+  EXPECT_EQ(count("cuda add", "", "STAND_IN_LACKS=sm__pipe_tensor").warnings, Sentences{});
 }
 
 TEST_F(CounterPass, WithoutMemoryToCleanTheCacheEveryLaunchIsReplayed) {

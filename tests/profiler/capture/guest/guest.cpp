@@ -47,6 +47,15 @@ void launch_add() {
   stand_in::launch_through_driver("_Z3addPi", 10 * ++launches);
 }
 
+void launch_other_code() {
+  static char function = 0;
+  stand_in::launch_through_driver("_Z3addPi", 3, 0, reinterpret_cast<CUfunction>(&function));
+}
+
+void launch_growing_grids() {
+  for (int blocks = 1; blocks <= 40; ++blocks) stand_in::launch_through_driver("grows", blocks, blocks);
+}
+
 void launch_from_threads() {
   std::array<std::jthread, 4> threads;
   for (std::jthread& thread : threads) {
@@ -206,6 +215,13 @@ int main(int argc, char** argv) {
          for (int i = 0; i < 5000; ++i) stand_in::launch();
        }},
       {"add", launch_add},
+      {"wide_add", [] { stand_in::launch_through_driver("_Z3addPi", 70, 4096); }},
+      {"other_add", launch_other_code},
+      {"growing_grids", launch_growing_grids},
+      {"enter", [] { nvtxRangePushA("part"); }},
+      {"leave", [] { nvtxRangePop(); }},
+      {"profiler_start", [] { call_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart); }},
+      {"profiler_stop", [] { call_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop); }},
       {"add_from_threads", launch_from_threads},
       {"scale", [] { stand_in::launch_through_driver("scale", 0.1); }},
       {"begin_capture", [] { call_driver(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2); }},

@@ -3,6 +3,7 @@
 #include <cupti_profiler_target.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cmath>
@@ -30,13 +31,17 @@ bool profiler_is_enabled = false, drops_range = false;
 
 }  // namespace
 
-void launch_through_driver(const char* symbol, double amount) {
-  around_driver_call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, symbol, [&] {
-    const bool was_clean = cache_is_clean.exchange(std::string_view(symbol) == "read_sectors");
-    if (collection.running) collection = {true, !was_clean, collection.ranges + 1, amount};
-    launch(symbol);
-    return CUDA_SUCCESS;
-  });
+void launch_through_driver(const char* symbol, double amount, int blocks, CUfunction function) {
+  const cuLaunchKernel_params arguments{.f = function, .gridDimX = static_cast<unsigned>(blocks)};
+  around_driver_call(
+      CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, symbol,
+      [&] {
+        const bool was_clean = cache_is_clean.exchange(std::string_view(symbol) == "read_sectors");
+        if (collection.running) collection = {true, !was_clean, collection.ranges + 1, amount};
+        launch(symbol, true, blocks);
+        return CUDA_SUCCESS;
+      },
+      &arguments);
 }
 
 void refuse_counters(CUptiResult why) { counter_refusal = why; }
@@ -63,7 +68,7 @@ CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetri
   for (const std::string_view name : std::span(params->ppMetricNames, params->numMetrics)) {
     const char* lacking = std::getenv("STAND_IN_LACKS");
     if (name.find('.') == std::string_view::npos || name.ends_with("2_pred_on.sum") ||
-        (lacking != nullptr && name.starts_with(lacking))) {
+        name.starts_with("sm__ops_path") || (lacking != nullptr && name.starts_with(lacking))) {
       return CUPTI_ERROR_INVALID_METRIC_NAME;
     }
   }
@@ -95,6 +100,7 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params*) {
 }
 
 CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params*) {
+  if (std::getenv("STAND_IN_COUNTS_SLOWLY") != nullptr) sleep(2);
   collection.running = false;
   return CUPTI_SUCCESS;
 }

@@ -90,13 +90,14 @@ std::uint32_t next_correlation() {
   return ++state.correlation;
 }
 
-void write_launch(std::uint32_t id, const char* name, bool finished, std::uint64_t graph_node = 0) {
+void write_launch(std::uint32_t id, const char* name, bool finished, std::uint64_t graph_node = 0, int blocks = 0) {
   const std::scoped_lock lock(mutex);
   const std::uint64_t time = now_ns();
   if (is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL)) {
     KernelRecord* kernel = append(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                                .start = time + 20,
                                                .end = finished ? time + 30 : 0,
+                                               .gridX = blocks,
                                                .correlationId = id,
                                                .name = name,
                                                .graphNodeId = graph_node});
@@ -133,7 +134,9 @@ void create_context() {
   append_device();
 }
 
-void launch(const char* name, bool finished) { write_launch(next_correlation(), name, finished); }
+void launch(const char* name, bool finished, int blocks) {
+  write_launch(next_correlation(), name, finished, 0, blocks);
+}
 
 bool launch_with(const char* name, void** arguments, std::uint64_t graph_node) {
   constexpr CUpti_CallbackId kLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
@@ -193,13 +196,15 @@ void call_driver(CUpti_CallbackId id, const void* arguments) {
   state.callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
 }
 
-void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect) {
+void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect,
+                        const void* arguments) {
   std::unique_lock lock(mutex);
   const bool followed = state.driver_callbacks.contains(static_cast<int>(id));
   lock.unlock();
   CUresult result = CUDA_SUCCESS;
   std::uint64_t correlation_data = 0;
   CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
+                          .functionParams = arguments,
                           .functionReturnValue = &result,
                           .symbolName = symbol,
                           .context = reinterpret_cast<CUcontext>(&state),

@@ -14,7 +14,7 @@ void start_over_in_child();
 
 void create_context();
 /// Writes a call and its kernel, if those are enabled. An unfinished kernel has the end time 0.
-void launch(const char* name = "kernel", bool finished = true);
+void launch(const char* name = "kernel", bool finished = true, int blocks = 0);
 /// The same through cuLaunchKernel. Returns whether that called back.
 bool launch_with(const char* name, void** arguments, std::uint64_t graph_node = 0);
 /// Calls back with an event of a graph. A node's id is its handle.
@@ -29,12 +29,13 @@ void refuse_to_enable();
 void fail_fatally();
 void call_driver(CUpti_CallbackId id, const void* arguments = nullptr);
 /// Calls back at the entry and the exit, if that is enabled.
-void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect);
+void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect,
+                        const void* arguments = nullptr);
 
 /// A launch that the range profiler sees. Each metric of the kernel reads `amount`, with three exceptions: the bytes
 /// are 1,000 more unless the launch before it cleaned the cache, the L1 hit rate is no number, and a name without a dot
-/// does not exist.
-void launch_through_driver(const char* symbol, double amount);
+/// does not exist. The chip counts no tensor operations.
+void launch_through_driver(const char* symbol, double amount, int blocks = 0, CUfunction function = nullptr);
 void refuse_counters(CUptiResult why);
 void drop_next_range();
 

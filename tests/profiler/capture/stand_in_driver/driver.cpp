@@ -22,6 +22,16 @@ CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsig
   return CUDA_SUCCESS;
 }
 
+// Any handle but null is a CUkernel, with 24 registers.
+CUresult cuFuncGetAttribute(int*, CUfunction_attribute, CUfunction function) {
+  return function == nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuKernelGetAttribute(int* value, CUfunction_attribute which, CUkernel, CUdevice) {
+  *value = which == CU_FUNC_ATTRIBUTE_NUM_REGS ? 24 : 0;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuCtxGetDevice(CUdevice*) { return CUDA_SUCCESS; }
 CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
 CUresult cuDeviceGetAttribute(int*, CUdevice_attribute, CUdevice) { return CUDA_SUCCESS; }
