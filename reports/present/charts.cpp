@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/base/kernel_name.hpp"
 #include "reports/formats/json/json.hpp"
@@ -17,7 +18,7 @@ GPUWORK_TO_JSON(BandwidthCurve, name, limit_bytes_per_second, points)
 
 namespace {
 
-void add_chart(Document& document, Topic topic, const char* kind, Json data, const char* note) {
+void add_chart(Document& document, Topic topic, const char* kind, Json data, const std::string& note) {
   if (data.empty()) return;
   document.add(topic, Chart{kind, std::make_shared<const Json>(std::move(data))});
   document.add(topic, Prose{{{note, Tone::faint}}});
@@ -64,6 +65,7 @@ Json roofline_point(const KernelRoofline& row) {
 void add_roofline_charts(Document& document, const Run& run, const Roofline& roofline) {
   using enum KernelBound;
   Json charts;
+  bool above_roof = false;
   for (const Roof& roof : roofline.roofs) {
     Json series;
     bool drawn = false, fp64 = false;
@@ -74,6 +76,7 @@ void add_roofline_charts(Document& document, const Run& run, const Roofline& roo
         if (!(row.flops_per_byte > 0.0 && row.flops_per_second > 0.0)) continue;
         points.push_back(roofline_point(row));
         fp64 |= row.fp64;
+        above_roof |= row.flops_per_second > roof.theoretical.fp32_flops_per_second.value_or(HUGE_VAL);
         drawn = true;
       }
       const std::string name = bound == unknown ? "Not judged" : fmt::format("Bound by {}", name_of(bound));
@@ -89,7 +92,8 @@ void add_roofline_charts(Document& document, const Run& run, const Roofline& roo
                                   {"series", std::move(series)}}));
   }
   add_chart(document, Topic::roofline, "roofline", std::move(charts),
-            "Only a kernel with both arithmetic and memory traffic has a point in the chart.");
+            fmt::format("Only a kernel with both arithmetic and memory traffic has a point in the chart.{}",
+                        above_roof ? " The limits of tensor cores and of shorter formats are not drawn." : ""));
 }
 
 Json sample_charts(const Benchmark& benchmark) {

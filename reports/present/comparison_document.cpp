@@ -11,6 +11,7 @@
 #include "reports/present/digest.hpp"
 #include "reports/present/documents.hpp"
 #include "reports/present/line_change_text.hpp"
+#include "reports/present/roofline_tables.hpp"
 #include "reports/present/verdict_words.hpp"
 
 namespace gpuwork {
@@ -120,26 +121,34 @@ void add_hardware(Document& document, const HardwareComparison& hardware, std::s
     return linked({without_param_names(row)}, {LinkKind::ranges, row});
   };
   const auto factor_cell = [](double factor) { return Cell{.text = fmt::format("{:.2f}x", factor), .value = factor}; };
-  Table speedups{
-      .title = "Speed-ups against the ratio of the two GPUs' limits",
-      .columns = {{"benchmark", name}, {"kernel", kernel}, {"speed-up"}, {"limit"}, {"of", word}, {"result", prose}},
-      .key = "speedups"};
+  Table speedups{.title = "Speed-ups against the ratio of the two GPUs' limits",
+                 .columns = {{"benchmark", name},
+                             {"kernel", kernel},
+                             {"launch", word},
+                             {"speed-up"},
+                             {"limit"},
+                             {"of", word},
+                             {"result", prose}},
+                 .key = "speedups"};
   for (const Speedup& row : hardware.speedups) {
     const std::string result = row.reason.empty() ? "lags" : "lags: " + row.reason;
     speedups.rows.push_back({benchmark_cell(row.benchmark),
                              {row.kernel},
+                             launch_cell(row.shape),
                              factor_cell(row.speedup),
                              factor_cell(row.limit_ratio),
                              {row.limit},
                              {row.lags ? result : "", Tone::warning}});
   }
-  Table counters{.title = "Counters that changed, per launch",
-                 .columns = {{"benchmark", name}, {"kernel", kernel}, {"counter", name}, {"base"}, {"new"}},
-                 .most_rows = most_rows,
-                 .key = "counter-changes"};
+  Table counters{
+      .title = "Counters that changed, per launch",
+      .columns = {{"benchmark", name}, {"kernel", kernel}, {"launch", word}, {"counter", name}, {"base"}, {"new"}},
+      .most_rows = most_rows,
+      .key = "counter-changes"};
   for (const CounterChange& change : hardware.counter_changes) {
     counters.rows.push_back({benchmark_cell(change.benchmark),
                              {change.kernel},
+                             launch_cell(change.shape),
                              {change.counter},
                              number_cell(change.base),
                              number_cell(change.changed)});

@@ -3,6 +3,7 @@
 
 #include "reports/base/date.hpp"
 #include "reports/formats/json/json.hpp"
+#include "reports/formats/json/run_json.hpp"
 #include "reports/gate/comparison.hpp"
 #include "reports/gate/history.hpp"
 #include "reports/present/documents.hpp"
@@ -34,7 +35,7 @@ JsonMember series_name_members(const HistorySeries& series) {
 
 }  // namespace
 
-GPUWORK_TO_JSON(Speedup, benchmark, kernel, speedup, limit, limit_ratio, lags, reason)
+GPUWORK_TO_JSON(Speedup, benchmark, kernel, speedup, limit, limit_ratio, lags, reason, shape)
 GPUWORK_TO_JSON(HistoryPoint, report, median_ns, min_ns, max_ns, fitted_ns)
 
 void to_json(Json& json, const ComparedSide& side) {
@@ -81,7 +82,8 @@ void to_json(Json& json, const Difference& difference) {
 }
 
 void to_json(Json& json, const CounterChange& change) {
-  json = json_object({GPUWORK_MEMBERS(change, benchmark, kernel, counter, base), {"new", change.changed}});
+  json = json_object(
+      {GPUWORK_MEMBERS(change, benchmark, kernel, counter, base), {"new", change.changed}, {"shape", change.shape}});
 }
 
 GPUWORK_TO_JSON(HardwareComparison, counter_changes, speedups)

@@ -8,10 +8,8 @@
 #include "reports/base/join.hpp"
 #include "reports/base/lists.hpp"
 #include "reports/base/number_text.hpp"
-#include "reports/model/counter_names.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/summary_tables.hpp"
-#include "reports/present/workload_groups.hpp"
 #include "reports/qualify/row_facts.hpp"
 
 namespace gpuwork {
@@ -24,60 +22,12 @@ Cell which_gpu_cell(const Run& run, Index device) {
   return {run.hosts.size() > 1 ? fmt::format("{}:{}", gpu.host, gpu.id) : std::to_string(gpu.id)};
 }
 
-Cell scaled_cell(std::optional<double> value, double unit) { return value ? number_cell(*value / unit) : Cell{}; }
-
 Cell reading_cell(const std::optional<ReadingRange>& range) {
   if (!range) return {};
   const auto whole = [](double value) { return format_count(std::llround(value)); };
   const std::string ends =
       range->min == range->max ? "" : fmt::format(" ({}-{})", whole(range->min), whole(range->max));
   return {.text = whole(range->median) + ends, .value = range->median};
-}
-
-/// A row's workload, with the values that tell it from the workload's other rows.
-std::map<std::string_view, std::string> short_row_names(const Summary& summary) {
-  std::map<std::string_view, std::string> names;
-  for (const WorkloadGroup& group : group_by_workload(summary.benchmarks)) {
-    for (const auto& [benchmark, labels] : group.rows) {
-      std::string& name = names[benchmark->name];
-      for (const Cell& label : labels) name += label.text.empty() ? "" : " " + label.text;
-      name = name.starts_with(" " + benchmark->workload) ? name.substr(1) : benchmark->workload + name;
-    }
-  }
-  return names;
-}
-
-std::vector<Cell> bound_cells(const KernelRoofline& kernel) {
-  const auto& occupancy = kernel.occupancy;
-  std::string why = kernel.reason;
-  if (occupancy && !occupancy->limited_by.empty() && !why.ends_with(occupancy->limited_by) &&
-      kernel.bound != KernelBound::latency) {
-    why += fmt::format("{}occupancy is limited by {}", why.empty() ? "" : "; ", occupancy->limited_by);
-  }
-  return {duration_cell(kernel.time_ns),
-          {kernel.bound == KernelBound::unknown ? "" : std::string(name_of(kernel.bound))},
-          percent_cell(kernel.share_of_limit),
-          occupancy ? percent_cell(occupancy->theoretical) : Cell{},
-          {why}};
-}
-
-std::vector<Cell> common_counter_cells(const KernelRoofline& kernel) {
-  const auto bytes = [&](const char* name) {
-    const auto value = counter_in(kernel.counters, name);
-    return value ? bytes_cell(std::llround(*value)) : Cell{};
-  };
-  // Hits and accesses are counted in different passes, so a tiny kernel can get a rate above 100%.
-  const auto hits = [&](const char* name) {
-    const auto rate = counter_in(kernel.counters, name, 0.01);
-    return rate > 1.005 ? Cell{} : percent_cell(rate);
-  };
-  return {bytes(counter::kBytesRead),
-          bytes(counter::kBytesWritten),
-          scaled_cell(kernel.bytes_per_second, 1e9),
-          scaled_cell(kernel.flops_per_second, 1e9),
-          hits(counter::kL1HitPercent),
-          hits(counter::kL2HitPercent),
-          percent_cell(kernel.achieved_occupancy)};
 }
 
 Table soak_table(const Run& run, const Summary& summary) {
@@ -134,46 +84,6 @@ Table limit_table(const Run& run, const Summary& summary) {
   return table;
 }
 
-Table roofline_table(const Run& /*run*/, const Summary& summary) {
-  using enum ColumnKind;
-  Table table{"Roofline",
-              {{"Benchmark", name, "benchmark"},
-               {"Kernel", kernel, "kernel"},
-               {"Time", number, "time_ns"},
-               {"Bound", word, "bound"},
-               {"Of limit", number, "share_of_limit"},
-               {"Max warps", number, "theoretical_occupancy"},
-               {"Why", prose, "reason"},
-               {"", number, "share_of_theoretical"},
-               {"", number, "bytes_per_second"},
-               {"", number, "flops_per_second"},
-               {"", number, "achieved_occupancy"}}};
-  for (const KernelRoofline& entry : summary.qualification.roofline.kernels) {
-    std::vector<Cell>& cells = table.rows.emplace_back(bound_cells(entry));
-    cells.insert(cells.begin(), {{entry.benchmark}, {entry.kernel}});
-    cells.insert(cells.end(), {percent_cell(entry.share_of_theoretical), number_cell(entry.bytes_per_second),
-                               number_cell(entry.flops_per_second), percent_cell(entry.achieved_occupancy)});
-  }
-  return table;
-}
-
-Table counter_table(const Run& run, const Summary& /*summary*/) {
-  using enum ColumnKind;
-  Table table{"Counters, per launch",
-              {{"Benchmark", name, "benchmark"},
-               {"Kernel", kernel, "kernel"},
-               {"Counter", name, "counter"},
-               {"Value", number, "value"},
-               {"", number, "launches"}}};
-  for (const KernelCounters& counters : run.counters) {
-    for (const auto& [metric, value] : counters.values) {
-      table.rows.push_back(
-          {{counters.benchmark}, {counters.kernel}, {metric}, number_cell(value), count_cell(counters.launches)});
-    }
-  }
-  return table;
-}
-
 Table conditions_table(const Run& run, const Summary& summary) {
   using enum ColumnKind;
   Table table{"Conditions: median (least-most)",
@@ -194,56 +104,6 @@ Table conditions_table(const Run& run, const Summary& summary) {
                           {join(reasons, ", "), Tone::warning}});
   }
   return table;
-}
-
-void add_roofline(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
-  using enum ColumnKind;
-  const bool whole = document.depth == Depth::appendix;
-  Table bounds{.title = "Roofline",
-               .columns = {{"Benchmark", group},
-                           {"Kernel", kernel},
-                           {"Time"},
-                           {"Bound", word},
-                           {"Of limit"},
-                           {"Max warps"},
-                           {"Why", prose},
-                           {.title = "GB/s", .least = Depth::appendix},
-                           {.title = "GFLOP/s", .least = Depth::appendix}},
-               .key = "roofline"};
-  Table common{.title = "Hardware counters, per launch",
-               .columns = {{"Benchmark", group},
-                           {"Kernel", kernel},
-                           {"Read"},
-                           {"Written"},
-                           {"GB/s"},
-                           {"GFLOP/s"},
-                           {"L1 hits"},
-                           {"L2 hits"},
-                           {"Warps"}},
-               .key = "common-counters"};
-  auto names = short_row_names(summary);
-  Topic topic = Topic::more;
-  for (const KernelRoofline& row : summary.qualification.roofline.kernels) {
-    // Of a suite's many tiny kernels there is nothing to say but that they are tiny.
-    if (!whole && !row.benchmark.empty() && row.time_ns < kShortKernelNs && row.counters.empty()) continue;
-    const auto add = [&](Table& table, std::vector<Cell> cells) {
-      cells.insert(cells.begin(), {linked({names[row.benchmark]}, {LinkKind::ranges, row.benchmark}), {row.kernel}});
-      table.rows.push_back(std::move(cells));
-    };
-    std::vector<Cell> cells = bound_cells(row);
-    cells.insert(cells.end(), {scaled_cell(row.bytes_per_second, 1e9), scaled_cell(row.flops_per_second, 1e9)});
-    if (whole || row.bound != KernelBound::unknown || row.occupancy) add(bounds, std::move(cells));
-    if (!row.counters.empty()) add(common, common_counter_cells(row));
-    if (row.bytes_per_second || row.flops_per_second) topic = Topic::roofline;
-  }
-  Table named = summary_table("counters", run, summary);
-  std::erase_if(named.rows, [&](const std::vector<Cell>& row) {
-    return !whole && std::ranges::count(counter::kDefaults, row[2].text) > 0;
-  });
-  if (summary.benchmarks.empty()) bounds.most_rows = common.most_rows = named.most_rows = most_rows;
-  document.add(topic, std::move(bounds));
-  document.add(Topic::roofline, std::move(common));
-  document.add(Topic::more, std::move(named));
 }
 
 void add_qualification(Document& document, const Run& run, const Summary& summary) {

@@ -9,9 +9,6 @@
 namespace gpuwork {
 
 Table limit_table(const Run& run, const Summary& summary);
-Table roofline_table(const Run& run, const Summary& summary);
-/// Every counter of every kernel, one a row.
-Table counter_table(const Run& run, const Summary& summary);
 Table conditions_table(const Run& run, const Summary& summary);
 
 /// A benchmark's rate as a share of the theoretical limit: of its path, or of arithmetic if it is bound by that.

@@ -12,6 +12,7 @@
 #include "reports/present/explanation_tables.hpp"
 #include "reports/present/line_tables.hpp"
 #include "reports/present/qualification_tables.hpp"
+#include "reports/present/roofline_tables.hpp"
 #include "reports/present/steady_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/timeline_tables.hpp"

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "reports/model/counter_names.hpp"
+#include "reports/qualify/kernel_bound.hpp"
 #include "reports/qualify/qualification.hpp"
+#include "reports/qualify/row_facts.hpp"
 
 namespace gpuwork {
 namespace {
@@ -18,6 +20,39 @@ constexpr double kLeastScalingNs = 20'000;
 
 using KernelKey = std::pair<std::string_view, std::string_view>;
 
+template <class Entry>
+struct KernelPair {
+  const Entry *before, *after;
+  std::optional<LaunchShape> shape;  ///< Where the name does not tell the pair from others.
+};
+
+/// In the order of `changed`. A kernel's only shape on each side makes a pair, whatever it is. Of several, those do
+/// that alone have their grid and block, or else their whole shape.
+template <class Entry>
+std::vector<KernelPair<Entry>> pair_kernels(const std::vector<Entry>& base, const std::vector<Entry>& changed) {
+  enum Detail : std::uint8_t { kName, kDimensions, kWhole };
+  const auto key_of = [](const Entry& entry, Detail detail) {
+    std::optional<LaunchShape> shape = detail == kName ? std::nullopt : entry.shape;
+    if (shape && detail == kDimensions) shape = LaunchShape{shape->grid, shape->block};
+    return std::tuple(KernelKey(entry.benchmark, entry.kernel), detail, shape, detail == kWhole ? entry.variant : 0);
+  };
+  std::map<decltype(key_of(Entry{}, kName)), std::pair<std::vector<const Entry*>, int>> sides;
+  for (const Detail detail : {kName, kDimensions, kWhole}) {
+    for (const Entry& entry : base) sides[key_of(entry, detail)].first.push_back(&entry);
+    for (const Entry& entry : changed) ++sides[key_of(entry, detail)].second;
+  }
+  std::vector<KernelPair<Entry>> pairs;
+  for (const Entry& after : changed) {
+    for (const Detail detail : {kName, kDimensions, kWhole}) {
+      const auto& [before, after_count] = sides[key_of(after, detail)];
+      if (before.size() != 1 || after_count != 1) continue;
+      pairs.push_back({before.front(), &after, detail == kName ? std::nullopt : after.shape});
+      break;
+    }
+  }
+  return pairs;
+}
+
 bool counter_changed(std::string_view name, double base, double changed) {
   const double difference = std::abs(changed - base);
   if (name == counter::kTime) return false;  // The timing says that better.
@@ -27,16 +62,12 @@ bool counter_changed(std::string_view name, double base, double changed) {
 }
 
 std::vector<CounterChange> find_counter_changes(const Run& base, const Run& changed) {
-  std::map<KernelKey, const KernelCounters*> before;
-  for (const KernelCounters& counters : base.counters) before[{counters.benchmark, counters.kernel}] = &counters;
   std::vector<CounterChange> changes;
-  for (const KernelCounters& after : changed.counters) {
-    const auto found = before.find({after.benchmark, after.kernel});
-    if (found == before.end()) continue;
-    for (const auto& [name, value] : after.values) {
-      const auto old = found->second->values.find(name);
-      if (old == found->second->values.end() || !counter_changed(name, old->second, value)) continue;
-      changes.push_back({after.benchmark, after.kernel, name, old->second, value});
+  for (const auto& [before, after, shape] : pair_kernels(base.counters, changed.counters)) {
+    for (const auto& [name, value] : after->values) {
+      const auto old = before->values.find(name);
+      if (old == before->values.end() || !counter_changed(name, old->second, value)) continue;
+      changes.push_back({after->benchmark, after->kernel, name, old->second, value, shape});
     }
   }
   return changes;
@@ -73,16 +104,21 @@ void add_speedup(Speedup row, std::optional<double> ratio, std::vector<Speedup>&
 
 /// A kernel that mostly moves data should follow the memory even where it waits.
 bool moves_data(const KernelRoofline& kernel, const std::vector<BenchmarkSummary>& rows) {
-  if (kernel.bound == KernelBound::memory) return kernel.reason == "memory bandwidth";
+  if (kernel.bound == KernelBound::memory) {
+    return kernel.unit == GpuUnit::memory || counter_in(kernel.counters, counter::kMemoryPercent, 0.01) >= kBoundShare;
+  }
   if (kernel.bound == KernelBound::compute) return false;
   if (kernel.bytes_per_second) return kernel.flops_per_byte < 1.0;
   const auto row = std::ranges::find(rows, kernel.benchmark, &BenchmarkSummary::name);
   return row != rows.end() && row->bandwidth && !row->flops_per_second;
 }
 
-void add_kernel_speedup(const KernelRoofline& before, const KernelRoofline& after, const ScalingSide& base,
-                        const ScalingSide& changed, std::vector<Speedup>& speedups) {
+void add_kernel_speedup(const KernelPair<KernelRoofline>& pair, const ScalingSide& base, const ScalingSide& changed,
+                        std::vector<Speedup>& speedups) {
+  const KernelRoofline& before = *pair.before;
+  const KernelRoofline& after = *pair.after;
   const KernelRoofline& known = before.counters.empty() && !after.counters.empty() ? after : before;
+  if (known.unit == GpuUnit::tensor) return;  // Their limits are not known.
   const auto ratio = [&](std::optional<double> Ceilings::*which) {
     return ceiling_ratio(base.roofline.roofs[before.device], changed.roofline.roofs[after.device], which);
   };
@@ -92,19 +128,17 @@ void add_kernel_speedup(const KernelRoofline& before, const KernelRoofline& afte
   const bool at_a_limit = known.bound == KernelBound::memory || known.bound == KernelBound::compute;
   const bool by_memory = moves_data(known, base.rows) || (!at_a_limit && memory < arithmetic);
   Speedup row{after.benchmark, after.kernel, before.time_ns / after.time_ns, by_memory ? "memory" : "SMs"};
-  if (known.bound == KernelBound::compute && known.flops_per_second) row.limit = known.fp64 ? "FP64" : "FP32";
+  row.shape = pair.shape;
+  if (known.bound == KernelBound::compute && known.unit) row.limit = known.fp64 ? "FP64" : "FP32";
   if (after.bound == KernelBound::latency) row.reason = after.reason;
   add_speedup(std::move(row), by_memory ? memory : arithmetic, speedups);
 }
 
 std::vector<Speedup> find_speedups(const ScalingSide& base, const ScalingSide& changed) {
   std::vector<Speedup> speedups;
-  std::map<KernelKey, const KernelRoofline*> kernels;
-  for (const KernelRoofline& kernel : base.roofline.kernels) kernels[{kernel.benchmark, kernel.kernel}] = &kernel;
-  for (const KernelRoofline& after : changed.roofline.kernels) {
-    const auto found = kernels.find({after.benchmark, after.kernel});
-    if (found == kernels.end() || found->second->time_ns < kLeastScalingNs || after.time_ns <= 0) continue;
-    add_kernel_speedup(*found->second, after, base, changed, speedups);
+  for (const auto& pair : pair_kernels(base.roofline.kernels, changed.roofline.kernels)) {
+    if (pair.before->time_ns >= kLeastScalingNs && pair.after->time_ns > 0)
+      add_kernel_speedup(pair, base, changed, speedups);
   }
   for (const BenchmarkSummary& after : changed.rows) {
     const auto before = std::ranges::find(base.rows, after.name, &BenchmarkSummary::name);

@@ -13,15 +13,17 @@ namespace gpuwork {
 struct CounterChange {
   std::string benchmark, kernel, counter;
   double base = 0, changed = 0;
+  std::optional<LaunchShape> shape;  ///< The new one, where the kernel has several.
 };
 
 struct Speedup {
-  std::string benchmark, kernel;  ///< A copy row has no kernel, and a recorded kernel no benchmark.
-  double speedup = 0;             ///< Base time over new time.
-  std::string limit;              ///< "memory", "FP32", "FP64", "SMs" or "link"
-  double limit_ratio = 0;         ///< New over base.
-  bool lags = false;              ///< It got less than 90% of that ratio.
-  std::string reason;             ///< What bounds it on the new GPU, where it lags and that is known.
+  std::string benchmark, kernel;     ///< A copy row has no kernel, and a recorded kernel no benchmark.
+  double speedup = 0;                ///< Base time over new time.
+  std::string limit;                 ///< "memory", "FP32", "FP64", "SMs" or "link"
+  double limit_ratio = 0;            ///< New over base.
+  bool lags = false;                 ///< It got less than 90% of that ratio.
+  std::string reason;                ///< What bounds it on the new GPU, where it lags and that is known.
+  std::optional<LaunchShape> shape;  ///< As in CounterChange.
 };
 
 struct HardwareComparison {

@@ -20,6 +20,12 @@ template <>
 inline constexpr auto kNames<KernelBound> = std::to_array<std::string_view>({"unknown", "memory", "compute",
                                                                              "latency"});
 
+/// A part of the GPU that can bound a kernel.
+enum class GpuUnit : std::uint8_t { memory, l2, l1, shared, atomic, fp32, fp64, tensor };
+template <>
+inline constexpr auto kNames<GpuUnit> = std::to_array<std::string_view>({"memory", "l2", "l1", "shared", "atomic",
+                                                                         "fp32", "fp64", "tensor"});
+
 /// Filling and draining the GPU takes some microseconds, whatever the kernel does.
 inline constexpr double kShortKernelNs = 5'000;
 
@@ -30,12 +36,16 @@ struct Roof {
   Ceilings theoretical;
 };
 
+/// A kernel in one launch shape.
 struct KernelRoofline {
   std::string kernel;
   std::string benchmark;  ///< Empty for a recorded program.
   Index device = kNone;
-  double time_ns = 0;   ///< Of one launch, from the timing.
-  double total_ns = 0;  ///< Of all launches, or of those of one iteration.
+  std::optional<LaunchShape> shape;
+  std::int64_t variant = 0;  ///< As in KernelCounters.
+  bool shares_name = false;  ///< The benchmark or recording has other shapes or variants of this kernel.
+  double time_ns = 0;        ///< Of one launch, from the timing; from the counters if the shape has several variants.
+  double total_ns = 0;       ///< Of all launches of the shape, or of those of one iteration.
 
   /// From counters, or else from what a benchmark with one kernel declares. The chart's point is
   /// (`flops_per_byte`, `flops_per_second`); a kernel without floating-point work has none.
@@ -43,11 +53,12 @@ struct KernelRoofline {
   bool fp64 = false;  ///< Its floating-point work is held against the FP64 ceiling.
 
   KernelBound bound = KernelBound::unknown;
-  std::string reason;  ///< "too small a grid: 32 blocks for 132 SMs"
-  /// Of the nearer of the memory and arithmetic ceilings in the Roof, and of the same one in theory.
+  std::string reason;           ///< "too small a grid: 32 blocks for 132 SMs"
+  std::optional<GpuUnit> unit;  ///< The busiest, where that is known.
+  /// Of that unit's limit, which is the Roof's where it has one, and of the same in theory. None without a unit.
   std::optional<double> share_of_limit, share_of_theoretical;
 
-  std::optional<Occupancy> occupancy;  ///< Of the launch shape that takes the most time.
+  std::optional<Occupancy> occupancy;
   std::optional<double> achieved_occupancy;
   std::int64_t counted_launches = 0;
   std::map<std::string, double> counters;  ///< Means per launch; empty without `--counters`.

@@ -1,5 +1,6 @@
 // The qualification's keys in a summary's JSON.
 #include "reports/formats/json/json.hpp"
+#include "reports/formats/json/run_json.hpp"
 #include "reports/summary/summary_json.hpp"
 
 namespace gpuwork {
@@ -7,9 +8,9 @@ namespace gpuwork {
 GPUWORK_TO_JSON(Ceilings, memory_bytes_per_second, fp32_flops_per_second, fp64_flops_per_second, link_bytes_per_second)
 GPUWORK_TO_JSON(Roof, device, ceilings, theoretical)
 GPUWORK_TO_JSON(Occupancy, theoretical, limited_by, blocks_per_sm, waves)
-GPUWORK_TO_JSON(KernelRoofline, kernel, benchmark, device, time_ns, bound, reason, share_of_limit, share_of_theoretical,
-                bytes_per_second, flops_per_second, flops_per_byte, fp64, occupancy, achieved_occupancy,
-                counted_launches, counters)
+GPUWORK_TO_JSON(KernelRoofline, kernel, benchmark, device, shape, variant, time_ns, bound, reason, unit, share_of_limit,
+                share_of_theoretical, bytes_per_second, flops_per_second, flops_per_byte, fp64, occupancy,
+                achieved_occupancy, counted_launches, counters)
 GPUWORK_TO_JSON(ReadingRange, min, median, max)
 GPUWORK_TO_JSON(Conditions, device, readings, sm_clock_mhz, memory_clock_mhz, power_w, temperature_c, throttled)
 GPUWORK_TO_JSON(Shortfall, device, what, text)

@@ -16,6 +16,31 @@ TEST_F(Qualify, CountersSeeTheBytesAndOperationsOfTheCode) {
   EXPECT_NEAR(result.run.counters[1].values.at(counter::kBytes) / (12 << 26), 1, 0.08);
 }
 
+TEST_F(Qualify, CountersHoldEachLimitAgainstItsOwnUnit) {
+  const Measured result = measure("bench", "--processes 1 --counters --filter '^limit_(memory|l2|fp32|fp64)'");
+  EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
+  if (result.outcome.err.find("PRIVILEGES") != std::string::npos) GTEST_SKIP() << result.outcome.err;
+  EXPECT_EQ(result.outcome.err.find("does not count"), std::string::npos) << result.outcome.err;
+  const std::map<std::string, GpuUnit> units{{"limit_memory", GpuUnit::memory},
+                                             {"limit_l2", GpuUnit::l2},
+                                             {"limit_fp32", GpuUnit::fp32},
+                                             {"limit_fp64", GpuUnit::fp64}};
+  ASSERT_EQ(result.summary.qualification.roofline.kernels.size(), units.size());
+  for (const KernelRoofline& kernel : result.summary.qualification.roofline.kernels) {
+    SCOPED_TRACE(kernel.benchmark);
+    EXPECT_EQ(kernel.unit, units.at(kernel.benchmark.substr(0, kernel.benchmark.find('/'))));
+    EXPECT_GT(kernel.share_of_limit, 0.6);
+    EXPECT_EQ(kernel.counters.at(counter::kTensorPercent), 0);
+    const auto counted = std::ranges::find(result.run.counters, kernel.benchmark, &KernelCounters::benchmark);
+    ASSERT_NE(counted, result.run.counters.end());
+    const LaunchShape shape = counted->shape.value_or(LaunchShape{});
+    const LaunchShape timed = kernel.shape.value_or(LaunchShape{});
+    EXPECT_EQ(std::tie(shape.grid, shape.block, shape.shared_bytes),
+              std::tie(timed.grid, timed.block, timed.shared_bytes));
+    EXPECT_GT(shape.registers, 0);
+  }
+}
+
 TEST_F(Qualify, TwoShardsOnOneGpuGiveEveryLimit) {
   const Measured result = measure("bench", "--processes 1 --devices 0,0 --filter '^limit_'");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;

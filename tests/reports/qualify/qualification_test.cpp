@@ -157,7 +157,7 @@ TEST(Roofline, DeclaredBytesAndTheGridSettleWhatTheyCan) {
 TEST(Roofline, CountersSettleTheRest) {
   std::map<std::string, double> counters{
       {counter::kTime, 1e6}, {counter::kBytesPerSecond, 2e11}, {counter::kSmPercent, 20}};
-  EXPECT_EQ(counted_kernel(counters, launch_of(9000, 128, 255)).reason, "occupancy is limited by registers");
+  EXPECT_EQ(counted_kernel(counters, launch_of(9000, 128, 255)).reason, "not every unit was counted");
   counters[counter::kSmPercent] = 85;
   EXPECT_EQ(counted_kernel(counters, launch_of(9000, 128)).reason, "instruction throughput");
   counters.insert({{counter::kFp64.add, 1e9}, {counter::kFp64.multiply, 1e9}, {counter::kFp64.fused, 14e9}});
