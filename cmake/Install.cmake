@@ -16,6 +16,12 @@ endif()
 # Otherwise CMake pads their search paths with empty entries, which the loader takes for the current folder, and behind
 # which CMake itself finds no library.
 set_target_properties(${gpuwork_binaries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+# libdw needs further libraries that are bundled, and only the older kind of search path is passed on to it.
+foreach(target gpuwork gpuwork_cli gpuwork_probe)
+  if(TARGET ${target})
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  endif()
+endforeach()
 install(TARGETS ${gpuwork_binaries} RUNTIME_DEPENDENCY_SET bundled
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 if(POLICY CMP0207)
