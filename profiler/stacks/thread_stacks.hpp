@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <list>
+#include <memory>
 
 #include "profiler/stacks/host_sampler.hpp"
 #include "profiler/stacks/native_stacks.hpp"

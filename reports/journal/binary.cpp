@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "reports/base/kernel_name.hpp"
 #include "reports/journal/demangle.hpp"

@@ -12,6 +12,7 @@
 #include "reports/present/result.hpp"
 #include "reports/qualify/hardware_comparison.hpp"
 #include "reports/render/output_format.hpp"
+#include "reports/summary/summary.hpp"
 #include "tests/reports/qualify/built_runs.hpp"
 #include "tests/support/files.hpp"
 
