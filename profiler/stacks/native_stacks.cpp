@@ -73,8 +73,16 @@ std::optional<NativePlace> place_of(Address return_address) {
 
 StackId NativeStacks::of_this_thread() {
   const auto start = reinterpret_cast<Address>(__builtin_frame_address(0));
+  // From the inside out, since only a return address that matches shows that the next slot is inside the stack.
+  const auto holds = [](const Return& each) { return return_address_in(each.slot) == each.address; };
+  if (start == last_.start && std::all_of(last_.path.rbegin(), last_.path.rend(), holds)) return last_.stack;
+  last_.start = 0;
+  last_.path.clear();
   if (const auto root = roots_.find(start); root != roots_.end()) {
-    if (const Node* end = recognise(root->second)) return end->stack;
+    if (const Node* end = recognise(root->second)) {
+      last_.start = start;
+      return last_.stack = end->stack;
+    }
   }
   Unwinding unwinding{.inner_end = start};
   unwinding.path.reserve(kDeepestUnwinding);  // Nothing may be thrown through the unwinder.
@@ -85,14 +93,17 @@ StackId NativeStacks::of_this_thread() {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than a path.
-const NativeStacks::Node* NativeStacks::recognise(std::uint32_t node) const {
+const NativeStacks::Node* NativeStacks::recognise(std::uint32_t node) {
   for (; node != 0; node = nodes_[node].other) {
     const Node& here = nodes_[node];
     if (here.slot == 0) return &here;
     const Address address = return_address_in(here.slot);
     const auto next = std::ranges::lower_bound(here.next, std::pair(address, 0U));
     if (next == here.next.end() || next->first != address) continue;
-    if (const Node* end = recognise(next->second)) return end;
+    if (const Node* end = recognise(next->second)) {
+      last_.path.push_back({address, here.slot});
+      return end;
+    }
   }
   return nullptr;
 }

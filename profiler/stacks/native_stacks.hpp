@@ -29,10 +29,18 @@ class NativeStacks {
     std::uint32_t other = 0;  ///< The same place in the tree with another slot, since a few frames vary in size.
   };
 
-  [[nodiscard]] const Node* recognise(std::uint32_t node) const;
+  /// Adds the path that it has followed to `last_`, from the outside in.
+  const Node* recognise(std::uint32_t node);
   void remember(Address start, std::span<const Return> path, StackId stack);
   std::uint32_t add_node(Address slot);
   StackId name(std::span<const Return> path);
+
+  /// A loop around one call takes the same path again and again, and a list is checked faster than the tree is walked.
+  struct {
+    Address start = 0;
+    std::vector<Return> path;
+    StackId stack = 0;
+  } last_;
 
   StackTable& table_;
   std::unordered_map<Address, std::uint32_t> roots_;
