@@ -61,6 +61,8 @@ class Bench : public Command {
     if (!soak_.empty()) plan_soak();
     Run context = describe_context("bench", request_.command, labels_);
     context.settings["processes"] = std::to_string(request_.processes);
+    request_.source = counters_.source();
+    if (request_.source) context.settings["source"] = "on";
     for (const auto& [name, value] : passed_) {
       if (value.empty()) continue;
       request_.flags.push_back("--gpuwork_" + name + "=" + value);

@@ -11,7 +11,8 @@ namespace gpuwork::cli {
 
 std::vector<Option> CounterOptions::added_to(std::vector<Option> options) {
   options.insert(options.end(),
-                 {{"--counters", &wanted_, "Run once more to read hardware counters; the next three imply it"},
+                 {{"--source", &source_, "Sample where kernels wait, by source line; with --counters, find the causes"},
+                  {"--counters", &wanted_, "Run once more to read hardware counters; the next three imply it"},
                   {"--metrics", &metrics_, "More counters, named as in Nsight Compute", "NAME,..."},
                   {"--counter-kernels", &kernels_, "Count only the kernels whose names match", "REGEX"},
                   {"--counter-launches", &launches_, "Count N launches of each kernel and shape (default: 2)", "N"}});
@@ -20,7 +21,7 @@ std::vector<Option> CounterOptions::added_to(std::vector<Option> options) {
 
 std::optional<journal::CounterSettings> CounterOptions::checked() const {
   if (!wanted_ && metrics_.empty() && kernels_.empty() && !launches_) return std::nullopt;
-  journal::CounterSettings settings{.kernels = kernels_};
+  journal::CounterSettings settings{.kernels = kernels_, .instructions = source_};
   if (launches_) settings.launches = *launches_;
   if (settings.launches < 1) throw InputError("--counter-launches must be at least 1");
   regex_t pattern{};

@@ -15,11 +15,12 @@ class CounterOptions {
   /// Returns `options` with these added.
   std::vector<Option> added_to(std::vector<Option> options);
 
-  /// None unless one of them was given. Throws InputError for what is wrong in them.
+  /// None unless counters were asked for. Throws InputError for what is wrong in them.
   [[nodiscard]] std::optional<journal::CounterSettings> checked() const;
+  [[nodiscard]] bool source() const { return source_; }
 
  private:
-  bool wanted_ = false;
+  bool source_ = false, wanted_ = false;
   std::vector<std::string> metrics_;
   std::string kernels_;
   std::optional<int> launches_;

@@ -103,6 +103,7 @@ class Record : public Command {
     settings.duration_ns = time_of(duration_);
     settings.period_ns = time_of(every_);
     settings.stacks = !no_stacks_;
+    settings.source = counters_.source();
     request_.repeats = repeats_.value_or(1);
     request_.controls = repeats_.has_value();
     if (request_.repeats < 1) throw InputError("--repeat must be at least 1");
@@ -120,6 +121,7 @@ class Record : public Command {
                     {"graphs", settings.graphs},
                     {"unified_memory", settings.unified_memory},
                     {"stacks", settings.stacks ? "" : "off"},
+                    {"source", settings.source ? "on" : ""},
                     {"delay", delay_},
                     {"duration", duration_},
                     {"every", every_},

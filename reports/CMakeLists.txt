@@ -7,6 +7,7 @@ find_path(GPUWORK_BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp
 find_path(GPUWORK_RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(GPUWORK_DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
 find_library(GPUWORK_DW_LIBRARY dw REQUIRED)
+find_library(GPUWORK_ELF_LIBRARY elf REQUIRED)
 
 add_library(gpuwork_rapidjson INTERFACE)
 target_include_directories(gpuwork_rapidjson SYSTEM INTERFACE ${GPUWORK_RAPIDJSON_INCLUDE_DIR})

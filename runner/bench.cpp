@@ -98,7 +98,7 @@ class BenchRun {
   ChildEnd run_process(Index repetition, ChildSpec spec) {
     spec.output_to_stderr = true;
     files_before_ = journal_files(journal_.path());
-    const ChildEnd end = journal_.run(supervisor_, spec, {.repetition = repetition});
+    const ChildEnd end = journal_.run(supervisor_, spec, {.repetition = repetition, .source = request_.source});
     if (request_.progress) std::fputs("\r\x1b[K", stderr);
     return end;
   }

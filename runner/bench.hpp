@@ -11,6 +11,7 @@ struct BenchRequest {
   int processes = 5;
   bool more_for_loose_kernels = false;  ///< Further processes run the rows whose kernel times scatter.
   bool progress = false;
+  bool source = false;  ///< As in CaptureSettings.
   /// If there are any, the built-in workloads run with them after the last process.
   std::vector<std::string> soak_flags;
 };

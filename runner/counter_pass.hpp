@@ -1,4 +1,4 @@
-// Runs a program once more, to read hardware counters apart from the timing.
+// Runs a program again, to read hardware counters and count instructions apart from the timing.
 #pragma once
 
 #include "runner/bench.hpp"

@@ -1,10 +1,8 @@
 #include "profiler/capture/device_launches.hpp"
 
-#include <elf.h>
-
-#include <cstring>
 #include <set>
 
+#include "profiler/capture/cubin.hpp"
 #include "reports/journal/demangle.hpp"
 #include "reports/journal/loss.hpp"
 
@@ -20,23 +18,6 @@ constexpr std::array kLaunchers{
     Launcher{"cudaGraphLaunch",
              " can launch graphs from the GPU, and those are missing; --graphs graph records them."}};
 
-std::string_view bytes_at(std::string_view bytes, std::uint64_t offset, std::uint64_t size = std::string_view::npos) {
-  return bytes.substr(std::min<std::uint64_t>(offset, bytes.size()), size);
-}
-
-/// Zeroes if it is not there.
-template <class Entry>
-Entry entry_at(std::string_view table, std::uint64_t index) {
-  Entry entry{};
-  if (index < table.size() / sizeof entry) std::memcpy(&entry, table.data() + index * sizeof entry, sizeof entry);
-  return entry;
-}
-
-std::string_view name_at(std::string_view names, std::uint64_t offset) {
-  const std::string_view rest = bytes_at(names, offset);
-  return rest.substr(0, rest.find('\0'));
-}
-
 /// Positions in the table of symbols. Negative callees divide the section into lists, of which the first has the calls.
 struct CallEdge {
   std::int32_t caller, callee;
@@ -45,23 +26,14 @@ struct CallEdge {
 }  // namespace
 
 std::vector<std::string> launching_functions(std::string_view cubin, std::string_view callee) {
-  if (!cubin.starts_with(ELFMAG)) return {};
-  const auto header = entry_at<Elf64_Ehdr>(cubin, 0);
-  const auto section = [&](std::uint64_t i) { return entry_at<Elf64_Shdr>(bytes_at(cubin, header.e_shoff), i); };
-  const auto content = [&](const Elf64_Shdr& of) { return bytes_at(cubin, of.sh_offset, of.sh_size); };
-  Elf64_Shdr graph{};
-  for (std::uint64_t i = 0; i < header.e_shnum && graph.sh_size == 0; ++i) {
-    if (name_at(content(section(header.e_shstrndx)), section(i).sh_name) == ".nv.callgraph") graph = section(i);
-  }
-  const Elf64_Shdr symbols = section(graph.sh_link);
-  const auto name = [&](std::int32_t symbol) {
-    return name_at(content(section(symbols.sh_link)), entry_at<Elf64_Sym>(content(symbols), symbol).st_name);
-  };
+  const Cubin file(cubin);
+  const std::string_view graph = file.content(file.section_named(".nv.callgraph"));
+  const auto name = [&](std::int32_t symbol) { return file.name_of(file.symbol(symbol)); };
 
   std::multimap<std::int32_t, std::int32_t> callers;
   std::vector<std::int32_t> open;
   for (std::uint64_t i = 1;; ++i) {
-    const auto edge = entry_at<CallEdge>(content(graph), i);
+    const auto edge = entry_at<CallEdge>(graph, i);
     if (edge.callee <= 0) break;
     callers.emplace(edge.callee, edge.caller);
     const std::string_view called = name(edge.callee);

@@ -29,8 +29,9 @@ class Router final : public journal::Sink {
   explicit Router(journal::Sink& journal) : journal_(journal) {}
 
   void write(const journal::Record& record) override {
-    if (keeps_timeline_ || is_any_of<journal::Loss, journal::Warning, journal::Gpu, journal::GpuAttribute,
-                                     journal::Context, journal::GreenContext>(record)) {
+    if (keeps_timeline_ ||
+        is_any_of<journal::Loss, journal::Warning, journal::Gpu, journal::GpuAttribute, journal::Context,
+                  journal::GreenContext, journal::ModuleLines, journal::InstructionSamples>(record)) {
       journal_.write(record);
     }
     if (tap_ == nullptr) return;

@@ -43,7 +43,8 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
   check(cupti_, cupti_.EnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_STATE), "cuptiEnableDomain");
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-  if (!settings_.benchmarks_lead) follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  if (settings_.source) pc_sampler_.emplace(cupti_, sink_);
+  if (!settings_.benchmarks_lead || pc_sampler_) follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   if (settings_.unified_memory == "auto") follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged);
   if (settings_.unified_memory == "on") {
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain);
@@ -202,7 +203,10 @@ void Tracer::want_migrations() {
 
 void Tracer::flush() { deliver(0); }
 
-void Tracer::flush_all() { deliver(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
+void Tracer::flush_all() {
+  deliver(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  if (pc_sampler_ && !out_of_service_) pc_sampler_->collect();
+}
 
 void Tracer::deliver(std::uint32_t flags) {
   if (out_of_service_) return;
@@ -217,6 +221,7 @@ void Tracer::deliver(std::uint32_t flags) {
 void Tracer::tick() {
   if (!had_context_) return;  // cuInit may still be under way.
   flush();
+  if (pc_sampler_ && !out_of_service_) pc_sampler_->collect();
   buffers_.next_period();
   const bool quiet = std::exchange(requests_at_last_tick_, buffers_.requests()) == buffers_.requests();
   quiet_ticks_ = quiet ? quiet_ticks_ + 1 : 0;
@@ -251,6 +256,7 @@ void Tracer::stop(Ns patience_ns) {
   set_tracing(std::nullopt);
   await_work(patience_ns);
   follow_allocations(false);
+  if (pc_sampler_ && !out_of_service_) pc_sampler_->stop(nullptr);
   flush_all();
   check_for_takeover(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   out_of_service_ = true;
@@ -313,8 +319,9 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
 
 void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-    const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
-    if (module.pCubin != nullptr) decoder_.add_module({module.pCubin, module.cubinSize});
+    const std::string_view cubin = loaded_cubin(resource);
+    if (!settings_.benchmarks_lead) decoder_.add_module(cubin);
+    if (pc_sampler_ && !cubin.empty()) pc_sampler_->add_module(cubin);
   }
   if (stacks_ && std::ranges::count(CallStacks::kGraphEvents, id) > 0) {
     stacks_->on_graph(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor));
@@ -322,6 +329,7 @@ void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource
   const bool destroyed = id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
   if (!destroyed && id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return;
   had_context_ = true;
+  if (pc_sampler_) destroyed ? pc_sampler_->stop(resource.context) : pc_sampler_->start(resource.context);
   std::uint32_t context = 0;
   std::uint32_t device = 0;
   if (cupti_.GetContextId(resource.context, &context) == CUPTI_SUCCESS &&

@@ -11,6 +11,7 @@
 #include "profiler/capture/call_stacks.hpp"
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
+#include "profiler/capture/pc_sampler.hpp"
 #include "reports/journal/settings.hpp"
 
 namespace gpuwork::capture {
@@ -81,6 +82,7 @@ class Tracer {
   std::vector<CUpti_CallbackId> called_back_;  // The functions of the driver that call back while tracing is on.
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;
+  std::optional<PcSampler> pc_sampler_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 

@@ -1,7 +1,7 @@
 // Calls of CUPTI's profiling functions, which all take one block of parameters.
 #pragma once
 
-#include "profiler/capture/cupti.hpp"
+#include "profiler/capture/named_calls.hpp"
 #include "profiler/counters/parameter_sizes.hpp"
 
 /// Calls `function` with a `Params` of the given fields, and returns the block with its results. Throws CuptiError.
@@ -11,11 +11,9 @@
 
 namespace gpuwork::counters {
 
+using capture::call_by_name;
 using capture::Cupti;
 using capture::CuptiError;
-
-/// Throws CuptiError with the call, the code and, where there is one, the remedy.
-void call_by_name(const Cupti& cupti, const char* function, void* parameters);
 
 template <class Params>
 Params call_with(const Cupti& cupti, const char* function, Params parameters) {

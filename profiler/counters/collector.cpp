@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "profiler/capture/guard.hpp"
 #include "profiler/counters/driver.hpp"
@@ -52,6 +53,12 @@ void Collector::start() {
     cupti_ = capture::load_cupti();
     CUpti_SubscriberHandle subscriber = nullptr;
     capture::check(cupti_, cupti_.Subscribe(&subscriber, on_call, this), "cuptiSubscribe");
+    if (settings_.instructions) {
+      instructions_.emplace(cupti_, journal_);
+      capture::check(cupti_,
+                     cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED),
+                     "cuptiEnableCallback");
+    }
     for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls, kProfilerCalls}) {
       for (const CUpti_CallbackId id : ids) {
         capture::check(cupti_, cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id),
@@ -70,8 +77,14 @@ void Collector::enter_row(const char* row) {
     selection_->enter_row(row != nullptr ? std::optional<std::string>(row) : std::nullopt);
 }
 
-void Collector::on_call(void* self, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id, const void* data) {
+void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   auto& collector = *static_cast<Collector*>(self);
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    const std::string_view cubin = capture::loaded_cubin(*static_cast<const CUpti_ResourceData*>(data));
+    if (collector.instructions_ && !cubin.empty())
+      capture::guarded([&] { collector.instructions_->add_module(cubin); });
+    return;
+  }
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   capture::guarded([&] {
@@ -133,27 +146,37 @@ void Collector::before_launch(CUpti_CallbackId id, const CUpti_CallbackData& cal
   try {
     if (!wait_for_gpu()) return;
     set_clock_running(false);
-    const DeviceMetrics& metrics = metrics_for(call.context);
-    counted_.cold = counted_.cold && !metrics.memory.empty() && clean_l2_cache();
-    session_.emplace(cupti_, call.context, counted_.cold ? metrics.memory : metrics.all);
+    begin_counting(call.context);
   } catch (const CuptiError& error) {
     given_up_ = true;
     note(error.what());
   }
 }
 
+void Collector::begin_counting(CUcontext context) {
+  if (instructions_) {
+    instructions_->begin(context);
+  } else {
+    const DeviceMetrics& metrics = metrics_for(context);
+    counted_.cold = counted_.cold && !metrics.memory.empty() && clean_l2_cache();
+    session_.emplace(cupti_, context, counted_.cold ? metrics.memory : metrics.all);
+  }
+  counting_ = true;
+}
+
 void Collector::after_launch(const CUpti_CallbackData& call) {
   const std::uint64_t hold = *call.correlationData;
   if (hold == kHoldsNothing) return;
-  if (hold == kHoldsAlone && session_) {
+  if (hold == kHoldsAlone) {
     try {
-      if (succeeded(call) && wait_for_gpu()) write_launch(session_->finish());
+      if (std::exchange(counting_, false) && succeeded(call) && wait_for_gpu()) write_launch();
     } catch (const CuptiError& error) {
       note(error.what());
     }
     session_.reset();
+    if (instructions_) instructions_->end();
+    set_clock_running(true);
   }
-  if (hold == kHoldsAlone) set_clock_running(true);
   inside_launch = false;
   hold == kHoldsAlone ? launching_.unlock() : launching_.unlock_shared();
 }
@@ -182,16 +205,24 @@ const Collector::DeviceMetrics& Collector::metrics_for(CUcontext context) {
 }
 
 // Each entry is flushed, so that a crash loses no earlier one.
-void Collector::write_launch(const std::map<std::string, double>& values) {
-  const std::scoped_lock lock(bookkeeping_);
-  for (const auto& [name, value] : values) journal_.write(journal::CounterValue{{name}, {value}});
+void Collector::write_launch() {
+  if (instructions_) instructions_->write_counts();
+  if (session_) {
+    for (const auto& [name, value] : session_->finish()) journal_.write(journal::CounterValue{{name}, {value}});
+  }
   const journal::CountedLaunch launch{{counted_.row}, {counted_.kernel}, counted_.cold};
-  if (const auto& shape = counted_.shape) {
-    journal_.write(
-        journal::CountedShape{launch, shape->grid, shape->block, shape->cluster.value_or(std::array<std::int64_t, 3>{}),
-                              shape->registers.value_or(kNone), shape->shared_bytes.value_or(kNone), counted_.variant});
+  const LaunchShape shape = counted_.shape.value_or(LaunchShape{});
+  const journal::CountedShape shaped{launch,
+                                     shape.grid,
+                                     shape.block,
+                                     shape.cluster.value_or(std::array<std::int64_t, 3>{}),
+                                     shape.registers.value_or(kNone),
+                                     shape.shared_bytes.value_or(kNone),
+                                     counted_.variant};
+  if (instructions_) {
+    journal_.write(journal::PatchedLaunch{shaped});
   } else {
-    journal_.write(launch);
+    journal_.write(counted_.shape ? journal::Record(shaped) : launch);
   }
   journal_.flush();
 }

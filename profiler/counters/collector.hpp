@@ -9,6 +9,7 @@
 #include <shared_mutex>
 
 #include "profiler/counters/counting_window.hpp"
+#include "profiler/counters/instruction_counter.hpp"
 #include "profiler/counters/selection.hpp"
 #include "profiler/counters/session.hpp"
 #include "reports/journal/writer.hpp"
@@ -37,7 +38,8 @@ class Collector {
   void before_launch(CUpti_CallbackId id, const CUpti_CallbackData& call);
   void after_launch(const CUpti_CallbackData& call);
   const DeviceMetrics& metrics_for(CUcontext context);
-  void write_launch(const std::map<std::string, double>& values);
+  void begin_counting(CUcontext context);
+  void write_launch();
   void note(const std::string& problem);
 
   journal::CounterSettings settings_;
@@ -49,6 +51,8 @@ class Collector {
   std::shared_mutex launching_;
   std::map<std::uint32_t, DeviceMetrics> metrics_;  ///< By device.
   std::optional<Session> session_;
+  std::optional<InstructionCounter> instructions_;  ///< In place of the sessions.
+  bool counting_ = false;
   SelectedLaunch counted_;
 
   /// Taken after `launching_`, never before.

@@ -4,6 +4,7 @@
 #include <cupti_profiler_host.h>
 #include <cupti_profiler_target.h>
 #include <cupti_range_profiler.h>
+#include <cupti_sass_metrics.h>
 #include <cupti_target.h>
 
 #include <cstddef>
@@ -30,7 +31,15 @@
   X(CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize)          \
   X(CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel)                \
   X(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject)                  \
-  X(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted)
+  X(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted)                     \
+  X(CUpti_SassMetricsDisable_Params, numOfDroppedRecords)                    \
+  X(CUpti_SassMetricsEnable_Params, enableLazyPatching)                      \
+  X(CUpti_SassMetricsFlushData_Params, numOfInstances)                       \
+  X(CUpti_SassMetricsGetDataProperties_Params, numOfInstances)               \
+  X(CUpti_SassMetricsSetConfig_Params, deviceIndex)                          \
+  X(CUpti_SassMetricsUnsetConfig_Params, deviceIndex)                        \
+  X(CUpti_SassMetrics_GetMetrics_Params, pMetricsList)                       \
+  X(CUpti_SassMetrics_GetNumOfMetrics_Params, numOfMetrics)
 
 namespace gpuwork::counters {
 

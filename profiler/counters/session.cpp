@@ -4,12 +4,16 @@
 
 namespace gpuwork::counters {
 
-Chip identify_chip(const Cupti& cupti, CUcontext context) {
+std::string chip_name(const Cupti& cupti, std::uint32_t device) {
   GPUWORK_PROFILE(cupti, cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params, .pPriv = nullptr);
+  return GPUWORK_PROFILE(cupti, cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device)
+      .pChipName;
+}
+
+Chip identify_chip(const Cupti& cupti, CUcontext context) {
   std::uint32_t device = 0;
   capture::check(cupti, cupti.GetDeviceId(context, &device), "cuptiGetDeviceId");
-  Chip chip{
-      GPUWORK_PROFILE(cupti, cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device).pChipName};
+  Chip chip{chip_name(cupti, device)};
   // The first call, without a buffer, gives the size.
   for (int call = 0; call < 2; ++call) {
     chip.availability.resize(GPUWORK_PROFILE(cupti, cuptiProfilerGetCounterAvailability,

@@ -10,7 +10,8 @@
 
 namespace gpuwork::counters {
 
-/// The first call that needs permission to read counters.
+/// These are the first calls that need permission to read counters.
+std::string chip_name(const Cupti& cupti, std::uint32_t device);
 Chip identify_chip(const Cupti& cupti, CUcontext context);
 
 /// Holds the GPU's counters only while it lives, so that other processes and contexts can take turns.

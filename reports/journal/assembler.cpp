@@ -201,6 +201,12 @@ class Assembler::File final : public Sink {
   void add(const CounterValue& counter) { counter_values_[std::string(counter.name.view)] = counter.value.value; }
   void add(const CountedLaunch& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
   void add(const CountedShape& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
+  void add(const ModuleLines& lines) { owner_.gpu_lines_.try_emplace(lines.module, lines.table.view); }
+  void add(const InstructionSamples& samples) { owner_.samples_.add(samples); }
+  void add(const InstructionCount& count) { instruction_counts_.add(count); }
+  void add(const PatchedLaunch& launch) {
+    owner_.counters_.add(launch, std::exchange(instruction_counts_, {}).profiles(owner_.gpu_lines_));
+  }
   void add(const CounterProblem& problem) { owner_.counters_.add(problem); }
   void add(const CounterPassEnd& end) { owner_.counters_.add(end); }
 
@@ -359,6 +365,7 @@ class Assembler::File final : public Sink {
   std::vector<std::pair<std::int64_t, std::string>> untimed_;
   std::optional<Ns> window_start_;
   CounterValues counter_values_;
+  InstructionSums instruction_counts_;
 };
 
 Assembler::Assembler(Time origin, DocumentDecoder decode)
@@ -377,6 +384,7 @@ Run Assembler::finish() {
   readings_.add_to(run_);
   std::ranges::for_each(run_.devices, correct_attributes);
   counters_.add_to(run_);
+  add_samples(run_, samples_.profiles(gpu_lines_));
   normalize(run_.timeline);
   return std::move(run_);
 }

@@ -3,6 +3,7 @@
 
 #include <istream>
 
+#include "reports/journal/code_profiles.hpp"
 #include "reports/journal/counter_means.hpp"
 #include "reports/journal/decoder.hpp"
 #include "reports/journal/file_stacks.hpp"
@@ -49,6 +50,8 @@ class Assembler {
   RunStacks stacks_{run_};
   GpuReadings readings_;
   CounterMeans counters_;
+  LinesOfModules gpu_lines_;
+  InstructionSums samples_;
 };
 
 }  // namespace gpuwork::journal

@@ -8,12 +8,22 @@ void CounterMeans::add(const CountedLaunch& launch, const CounterValues& values)
   add({std::string(launch.row.view), std::string(launch.kernel.view)}, launch.cold, values);
 }
 
-void CounterMeans::add(const CountedShape& launch, const CounterValues& values) {
+CounterMeans::Key CounterMeans::key_of(const CountedShape& launch) {
   LaunchShape shape{launch.grid, launch.block};
   if (launch.registers != kNone) shape.registers = launch.registers;
   if (launch.shared_bytes != kNone) shape.shared_bytes = launch.shared_bytes;
   if (launch.cluster[0] > 0) shape.cluster = launch.cluster;
-  add({std::string(launch.row.view), std::string(launch.kernel.view), shape, launch.variant}, launch.cold, values);
+  return {std::string(launch.row.view), std::string(launch.kernel.view), shape, launch.variant};
+}
+
+void CounterMeans::add(const CountedShape& launch, const CounterValues& values) {
+  add(key_of(launch), launch.cold, values);
+}
+
+// Without the hardware's counters, nothing says how much an instruction's work weighs.
+void CounterMeans::add(const PatchedLaunch& launch, std::vector<CodeProfile> code) {
+  const auto counted = sums_.find(key_of(launch));
+  if (counted != sums_.end() && counted->second.code.empty()) counted->second.code = std::move(code);
 }
 
 void CounterMeans::add(const Key& key, bool cold, const CounterValues& values) {
@@ -32,7 +42,8 @@ void CounterMeans::add_to(Run& run) const {
                          .benchmark = key.row,
                          .launches = sums.launches,
                          .shape = key.shape,
-                         .variant = key.variant};
+                         .variant = key.variant,
+                         .code = sums.code};
     for (const auto* kind : {&sums.replayed, &sums.cold}) {
       for (const auto& [name, sum] : *kind) means.values[name] = sum.total / sum.count;
     }

@@ -17,6 +17,7 @@ class CounterMeans {
  public:
   void add(const CountedLaunch& launch, const CounterValues& values);
   void add(const CountedShape& launch, const CounterValues& values);
+  void add(const PatchedLaunch& launch, std::vector<CodeProfile> code);
   void add(const CounterProblem& problem) { problems_.emplace(problem.text.view); }
   void add(const CounterPassEnd& end) { ended_with_filter_ = end.kernels.view; }
 
@@ -31,6 +32,7 @@ class CounterMeans {
   struct KernelSums {
     std::int64_t launches = 0;
     std::map<std::string, Sum> replayed, cold;
+    std::vector<CodeProfile> code;
   };
 
   struct Key {
@@ -41,6 +43,7 @@ class CounterMeans {
     auto operator<=>(const Key&) const = default;
   };
 
+  static Key key_of(const CountedShape& launch);
   void add(const Key& key, bool cold, const CounterValues& values);
 
   std::map<Key, KernelSums> sums_;

@@ -388,12 +388,40 @@ struct CountedShape : CountedLaunch {
   }
 };
 
+/// The DWARF line table of a module of GPU code, with the addresses that InstructionValue uses.
+struct ModuleLines {
+  std::int64_t module = 0;
+  Text table;
+  static void fields(auto& r, auto& io) { io(r.module, r.table); }
+};
+
+/// Values of one name and instruction add up.
+struct InstructionValue {
+  std::int64_t module = 0;
+  Text function;             ///< Mangled.
+  std::int64_t address = 0;  ///< Of the function, in the module's lines; 0 if it has none.
+  std::int64_t offset = 0;
+  Text name;
+  std::int64_t value = 0;
+  static void fields(auto& r, auto& io) { io(r.module, r.function, r.address, r.offset, r.name, r.value); }
+};
+
+/// Its name is a stall reason.
+struct InstructionSamples : InstructionValue {};
+
+/// Of the file's next PatchedLaunch. Its name is one of `instruction_count`.
+struct InstructionCount : InstructionValue {};
+
+/// A launch whose instructions were counted.
+struct PatchedLaunch : CountedShape {};
+
 using Record =
     std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation, Overhead,
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
                  Warning, Document, RunningRow, End, GpuFact, GpuState, CounterValue, CountedLaunch, CounterProblem,
                  CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
-                 NativeStack, CallStack, NodeStack, HostSample, CountedShape>;
+                 NativeStack, CallStack, NodeStack, HostSample, CountedShape, ModuleLines, InstructionSamples,
+                 InstructionCount, PatchedLaunch>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

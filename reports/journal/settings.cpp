@@ -19,6 +19,7 @@ void each_setting(auto& settings, auto&& visit) {
   visit("range", std::quoted(settings.range));
   visit("turn_ns", settings.turn_ns);
   visit("stacks", settings.stacks);
+  visit("source", settings.source);
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ CaptureSettings decode_settings(std::string_view text) {
 std::string encode_counter_settings(const CounterSettings& settings) {
   std::ostringstream text;
   text << std::quoted(settings.folder) << ' ' << std::quoted(settings.kernels) << ' ' << settings.launches << ' '
-       << settings.in_rows;
+       << settings.in_rows << ' ' << settings.instructions;
   for (const std::string& metric : settings.metrics) text << ' ' << std::quoted(metric);
   return text.str();
 }
@@ -53,7 +54,8 @@ std::string encode_counter_settings(const CounterSettings& settings) {
 CounterSettings decode_counter_settings(std::string_view text) {
   CounterSettings settings;
   std::istringstream input{std::string(text)};
-  input >> std::quoted(settings.folder) >> std::quoted(settings.kernels) >> settings.launches >> settings.in_rows;
+  input >> std::quoted(settings.folder) >> std::quoted(settings.kernels) >> settings.launches >> settings.in_rows >>
+      settings.instructions;
   for (std::string metric; input >> std::quoted(metric);) settings.metrics.push_back(metric);
   return settings;
 }

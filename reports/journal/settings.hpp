@@ -36,7 +36,8 @@ struct CaptureSettings {
 
   /// Under `ab`, a recorded program passes its turn at the first wait after so long. 0 is never.
   Ns turn_ns = 0;
-  bool stacks = true;  ///< Of the calls that are kept.
+  bool stacks = true;   ///< Of the calls that are kept.
+  bool source = false;  ///< Kernels' instructions are sampled.
 
   [[nodiscard]] bool windowed() const { return opens_unix_ns != 0 || profiler_api || !range.empty(); }
   bool operator==(const CaptureSettings&) const = default;
@@ -52,6 +53,7 @@ struct CounterSettings {
   std::string kernels;               ///< An extended regular expression that a kernel's name must hold; empty for all.
   std::int64_t launches = 2;         ///< Of each kernel and shape, in each row and process.
   bool in_rows = false;              ///< Only while a benchmark program names a row.
+  bool instructions = false;         ///< The pass counts for each instruction, and reads no hardware counters.
   std::vector<std::string> metrics;  ///< Beside the default ones.
 
   bool operator==(const CounterSettings&) const = default;

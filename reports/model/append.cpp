@@ -140,6 +140,7 @@ void join_counters(std::vector<KernelCounters>& to, const std::vector<KernelCoun
       to.push_back(added);
       continue;
     }
+    if (found->code.empty()) found->code = added.code;
     found->launches += added.launches;
     const double weight = static_cast<double>(added.launches) / std::max(static_cast<double>(found->launches), 1.0);
     for (const auto& [name, value] : added.values) {
@@ -194,6 +195,7 @@ void append_run(Run& whole, Run part, Ns offset_ns, Index first_repetition) {
   for (const auto& [cause, count] : part.loss) whole.loss[cause] += count;
   join_benchmarks(whole.benchmarks, part.benchmarks);
   join_counters(whole.counters, part.counters);
+  move_to_end(whole.sampled_code, part.sampled_code);
   append_timeline(whole.timeline, part.timeline);
 }
 

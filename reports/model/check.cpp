@@ -40,7 +40,9 @@ class RunChecker {
       check_between("counters[].variant", counters.variant, 0, kLargestCount);
       if (counters.shape) check_shape("counters[].shape", *counters.shape);
       for (const auto& [name, value] : counters.values) check_figure("counters[].values." + name, value);
+      for (const CodeProfile& code : counters.code) check_code("counters[].code[]", code);
     }
+    for (const CodeProfile& code : run.sampled_code) check_code("sampled_code[]", code);
     check_stacks(run.timeline);
     check_machine(run);
     check_benchmarks(run.benchmarks);
@@ -49,12 +51,28 @@ class RunChecker {
  private:
   static constexpr std::int64_t kLargestCount = std::numeric_limits<std::int32_t>::max();
 
-  void check_stacks(const Timeline& timeline) const {
-    for (const Frame& frame : timeline.frames) {
-      check_name("timeline.frames[].file", frame.file);
-      check_name("timeline.frames[].function", frame.function);
-      check_between("timeline.frames[].line", frame.line, 0, kLargestCount);
+  void check_frames(const std::string& place, const std::vector<Frame>& frames) const {
+    for (const Frame& frame : frames) {
+      check_name(place + ".file", frame.file);
+      check_name(place + ".function", frame.function);
+      check_between(place + ".line", frame.line, 0, kLargestCount);
     }
+  }
+
+  void check_code(const std::string& place, const CodeProfile& code) const {
+    check_name(place + ".function", code.function);
+    for (const std::vector<Frame>& frames : code.places) check_frames(place + ".places[][]", frames);
+    const std::string of_instruction = place + ".instructions[]";
+    for (const Instruction& instruction : code.instructions) {
+      check_between(of_instruction + ".offset", instruction.offset, 0, kLargestCount);
+      check_between(of_instruction + ".place", instruction.place, kNone, std::ssize(code.places) - 1);
+      for (const auto& [name, value] : instruction.values)
+        check_between(of_instruction + ".values", value, 0, kMostOfAnInstruction);
+    }
+  }
+
+  void check_stacks(const Timeline& timeline) const {
+    check_frames("timeline.frames[]", timeline.frames);
     for (Index row = 0; row < std::ssize(timeline.stacks); ++row) {
       if (timeline.stacks.parent[row] >= row)
         fail(fmt::format("timeline.stacks.parent[{}]", row), "not an earlier row");

@@ -23,6 +23,13 @@ inline constexpr const char* kSharedPercent =
     "l1tex__data_pipe_lsu_wavefronts_mem_shared.avg.pct_of_peak_sustained_elapsed";
 /// Of the busiest slice of L2, since all atomics on one address go to one slice.
 inline constexpr const char* kAtomicPercent = "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed";
+inline constexpr const char* kMeanAtomicPercent = "lts__d_atomic_input_cycles_active.avg.pct_of_peak_sustained_elapsed";
+/// What the multiprocessors ask of L2.
+inline constexpr const char* kL2Sectors = "lts__t_sectors_srcunit_tex.sum";
+inline constexpr const char* kIssuePercent = "sm__issue_active.avg.pct_of_peak_sustained_elapsed";
+/// The pipe of special functions and conversions, and the instructions of warps in it.
+inline constexpr const char* kXuPercent = "sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed";
+inline constexpr const char* kXuInstructions = "sm__inst_executed_pipe_xu.sum";
 /// The pipe of FP32, which also multiplies integers.
 inline constexpr const char* kFmaPercent = "sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed";
 inline constexpr const char* kFp64Percent = "sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed";
@@ -79,6 +86,11 @@ inline constexpr std::array kDefaults{kTime,
                                       kL1Percent,
                                       kSharedPercent,
                                       kAtomicPercent,
+                                      kMeanAtomicPercent,
+                                      kL2Sectors,
+                                      kIssuePercent,
+                                      kXuPercent,
+                                      kXuInstructions,
                                       kFmaPercent,
                                       kFp64Percent,
                                       kTensorPercent,

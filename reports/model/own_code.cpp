@@ -6,12 +6,13 @@
 
 namespace gpuwork {
 
+bool CodeBoundary::owns(const Frame& frame) const {
+  const auto fits = [&](const std::string& part) { return fits_pattern("*" + part + "*", frame.file); };
+  return (!frame.library || std::ranges::any_of(own, fits)) && std::ranges::none_of(library, fits);
+}
+
 OwnCode::OwnCode(const Timeline& timeline, const CodeBoundary& boundary) : timeline_(timeline) {
-  for (const Frame& each : timeline.frames) {
-    const auto fits = [&](const std::string& part) { return fits_pattern("*" + part + "*", each.file); };
-    is_own_.push_back((!each.library || std::ranges::any_of(boundary.own, fits)) &&
-                      std::ranges::none_of(boundary.library, fits));
-  }
+  for (const Frame& each : timeline.frames) is_own_.push_back(boundary.owns(each));
   const auto has_line = [&](Index stack) { return stack != kNone && timeline.frames[frame_at(stack)].line > 0; };
   for (Index stack = 0; stack < std::ssize(timeline.stacks); ++stack) {
     const Index parent = timeline.stacks.parent[stack];

@@ -13,6 +13,7 @@ struct CodeBoundary {
   std::vector<std::string> own;
   std::vector<std::string> library;  ///< These win.
 
+  [[nodiscard]] bool owns(const Frame& frame) const;
   bool operator==(const CodeBoundary&) const = default;
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "reports/model/benchmark.hpp"
+#include "reports/model/code_profile.hpp"
 #include "reports/model/machine.hpp"
 #include "reports/model/timeline.hpp"
 
@@ -31,7 +32,8 @@ struct KernelCounters {
   std::int64_t launches = 0;
   std::map<std::string, double> values;
   std::optional<LaunchShape> shape;  ///< None in older reports, whose counters are of a name's first launches.
-  std::int64_t variant = 0;  ///< Numbers the functions that share a name and a shape, as they were first launched.
+  std::int64_t variant = 0;       ///< Numbers the functions that share a name and a shape, as they were first launched.
+  std::vector<CodeProfile> code;  ///< Under `--source`, the counts of each instruction in one launch.
 
   bool operator==(const KernelCounters&) const = default;
 };
@@ -67,6 +69,8 @@ struct Run {
 
   std::vector<Benchmark> benchmarks;
   std::vector<KernelCounters> counters;
+  /// The samples of `--source`, of all launches. A merged run may have several for the same code, which add up.
+  std::vector<CodeProfile> sampled_code;
   Timeline timeline;
 
   [[nodiscard]] bool complete() const { return loss.empty(); }

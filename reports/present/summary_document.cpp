@@ -2,6 +2,7 @@
 #include "reports/present/charts.hpp"
 #include "reports/present/documents.hpp"
 #include "reports/present/flame_graph.hpp"
+#include "reports/present/source_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/summary_tables.hpp"
 
@@ -28,22 +29,24 @@ std::optional<Interval> steady_view(const std::vector<RunPhase>& phases) {
 void add_recording(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
   add_findings(document, run, summary, most_rows);
   if (summary.devices.empty()) document.add(Topic::verdict, Prose{{{"This run holds no GPU work."}}});
+  add_source(document, run, summary, most_rows);
   add_recording_tables(document, run, summary, most_rows);
   if (document.depth != Depth::brief || !run.counters.empty()) add_roofline(document, run, summary, most_rows);
 }
 
 /// The timeline holds only some of the iterations, so its totals would mislead.
 void add_bench(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
-  if (run.source == "bench" && summary.benchmarks.size() > most_rows) {
+  const bool overview = run.source == "bench" && summary.benchmarks.size() > most_rows;
+  if (overview) {
     add_benchmark_overview(document, run, summary);
-    if (run.counters.empty()) return;
   } else {
     add_benchmarks(document, run, summary);
     document.add(Topic::more, summary_table("benchmark-time", run, summary));
     document.add(Topic::more, summary_table("sweeps", run, summary));
     add_findings(document, run, summary, most_rows);
   }
-  add_roofline(document, run, summary, most_rows);
+  add_source(document, run, summary, most_rows);
+  if (!overview || !run.counters.empty()) add_roofline(document, run, summary, most_rows);
 }
 
 }  // namespace

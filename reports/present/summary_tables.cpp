@@ -13,6 +13,7 @@
 #include "reports/present/line_tables.hpp"
 #include "reports/present/qualification_tables.hpp"
 #include "reports/present/roofline_tables.hpp"
+#include "reports/present/source_tables.hpp"
 #include "reports/present/steady_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/timeline_tables.hpp"
@@ -71,6 +72,8 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"limits", limit_table, "the limit_ rows of `gpuwork bench`", false},
     {"roofline", roofline_table, "kernels with their launch shapes", false},
     {"counters", counter_table, "--counters on `gpuwork bench` or `record`", false},
+    {"source", source_line_table, "--source on `gpuwork bench` or `record`", false},
+    {"causes", cause_table, "--source with --counters, and a kernel with avoidable work", false},
     {"conditions", conditions_table, "a timeline with telemetry", false},
 });
 

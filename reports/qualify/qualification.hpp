@@ -17,6 +17,6 @@ struct Qualification {
 };
 
 /// `rows` are the summaries of `run.benchmarks`, in their order.
-Qualification qualify(const Run& run, const std::vector<BenchmarkSummary>& rows);
+Qualification qualify(const Run& run, const std::vector<BenchmarkSummary>& rows, const CodeBoundary& code = {});
 
 }  // namespace gpuwork

@@ -26,7 +26,7 @@ using LaunchesByShape = std::map<std::optional<LaunchShape>, Launches>;
 
 class RooflineBuilder {
  public:
-  RooflineBuilder(const Run& run, const std::vector<Limit>& limits) : run_(run) {
+  RooflineBuilder(const Run& run, const std::vector<Limit>& limits, const CodeBoundary& code) : run_(run), code_(code) {
     for (Index device = 0; device < std::ssize(run.devices); ++device) {
       roofline_.roofs.push_back(
           {device, best_known_ceilings(run, limits, device), theoretical_ceilings(run.devices[device])});
@@ -102,6 +102,7 @@ class RooflineBuilder {
       kernel.counters = counters->values;
       kernel.counted_launches = counters->launches;
       kernel.variant = counters->variant;
+      kernel.causes = find_causes(*counters, code_);
       // A trace does not tell the variants apart.
       if (sets.size() > 1) kernel.time_ns = counter_in(kernel.counters, counter::kTime).value_or(kernel.time_ns);
       add_judged(std::move(kernel), sets.size() == 1 ? declared : nullptr);
@@ -116,14 +117,16 @@ class RooflineBuilder {
   using Key = std::pair<std::string_view, std::string_view>;  ///< The row and the kernel.
 
   const Run& run_;
+  const CodeBoundary& code_;
   std::map<Key, std::vector<const KernelCounters*>> counters_;
   Roofline roofline_;
 };
 
 }  // namespace
 
-Roofline find_roofline(const Run& run, const std::vector<BenchmarkSummary>& rows, const std::vector<Limit>& limits) {
-  RooflineBuilder builder(run, limits);
+Roofline find_roofline(const Run& run, const std::vector<BenchmarkSummary>& rows, const std::vector<Limit>& limits,
+                       const CodeBoundary& code) {
+  RooflineBuilder builder(run, limits, code);
   for (std::size_t i = 0; i < rows.size(); ++i) builder.add_row(run.benchmarks[i], rows[i]);
   if (rows.empty()) builder.add_recording();
   return builder.take();

@@ -9,6 +9,7 @@
 
 #include "reports/measure/benchmark_summary.hpp"
 #include "reports/model/run.hpp"
+#include "reports/qualify/causes.hpp"
 #include "reports/qualify/limits.hpp"
 #include "reports/qualify/occupancy.hpp"
 
@@ -62,6 +63,7 @@ struct KernelRoofline {
   std::optional<double> achieved_occupancy;
   std::int64_t counted_launches = 0;
   std::map<std::string, double> counters;  ///< Means per launch; empty without `--counters`.
+  std::vector<KernelCause> causes;
 };
 
 struct Roofline {
@@ -71,6 +73,7 @@ struct Roofline {
 };
 
 /// `rows` are the summaries of `run.benchmarks`, in their order.
-Roofline find_roofline(const Run& run, const std::vector<BenchmarkSummary>& rows, const std::vector<Limit>& limits);
+Roofline find_roofline(const Run& run, const std::vector<BenchmarkSummary>& rows, const std::vector<Limit>& limits,
+                       const CodeBoundary& code = {});
 
 }  // namespace gpuwork

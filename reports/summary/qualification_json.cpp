@@ -8,9 +8,21 @@ namespace gpuwork {
 GPUWORK_TO_JSON(Ceilings, memory_bytes_per_second, fp32_flops_per_second, fp64_flops_per_second, link_bytes_per_second)
 GPUWORK_TO_JSON(Roof, device, ceilings, theoretical)
 GPUWORK_TO_JSON(Occupancy, theoretical, limited_by, blocks_per_sm, waves)
+
+void to_json(Json& json, const KernelCause& cause) {
+  json = json_object({{"cause", cause.cause},
+                      GPUWORK_MEMBERS(cause.where, file, line, offset),
+                      GPUWORK_MEMBERS(cause, share, most_gain, evidence)});
+}
+
+void to_json(Json& json, const SourceLine& line) {
+  json = json_object({GPUWORK_MEMBERS(line, kernel, module), GPUWORK_MEMBERS(line.where, file, line, offset),
+                      GPUWORK_MEMBERS(line, samples, share, stall, stalls)});
+}
+
 GPUWORK_TO_JSON(KernelRoofline, kernel, benchmark, device, shape, variant, time_ns, bound, reason, unit, share_of_limit,
                 share_of_theoretical, bytes_per_second, flops_per_second, flops_per_byte, fp64, occupancy,
-                achieved_occupancy, counted_launches, counters)
+                achieved_occupancy, counted_launches, counters, causes)
 GPUWORK_TO_JSON(ReadingRange, min, median, max)
 GPUWORK_TO_JSON(Conditions, device, readings, sm_clock_mhz, memory_clock_mhz, power_w, temperature_c, throttled)
 GPUWORK_TO_JSON(Shortfall, device, what, text)

@@ -59,7 +59,8 @@ Summary summarize(const Run& run, const AnalysisOptions& options) {
                   .overheads = summarize_overheads(run.timeline),
                   .threads = summarize_threads(run)};
   summary.benchmarks = summarize_benchmarks(run);
-  summary.qualification = qualify(run, summary.benchmarks);
+  summary.qualification = qualify(run, summary.benchmarks, chosen.code);
+  summary.source_lines = find_source_lines(run, chosen.code);
   summary.explanation = explain_run(meter, {summary.devices, ranges, summary.benchmarks}, chosen);
   summary.ranges = ranges.get();
   summary.steady_conditions = find_conditions(run, steady_times(summary.explanation.phases));

@@ -31,6 +31,7 @@ struct Summary {
   std::vector<RangeSummary> ranges;
   std::vector<BenchmarkSummary> benchmarks;
   Qualification qualification;
+  std::vector<SourceLine> source_lines;
   RunExplanation explanation;
   std::vector<Conditions> steady_conditions;  ///< The GPUs' clocks in `explanation.steady`.
 

@@ -64,8 +64,8 @@ Json summary_json(const Summary& summary) {
   return json_object(
       {GPUWORK_MEMBERS(summary, complete, loss, warnings),
        {"samples", summary.repetitions},
-       GPUWORK_MEMBERS(summary, wall_ns, clocks, versions, devices, kernels, ranges, benchmarks, qualification, memory,
-                       calls, failed_calls, overheads, threads),
+       GPUWORK_MEMBERS(summary, wall_ns, clocks, versions, devices, kernels, ranges, benchmarks, qualification,
+                       source_lines, memory, calls, failed_calls, overheads, threads),
        members_of(summary.explanation),
        {"steady", steady ? json_object({members_of(*steady), {"conditions", summary.steady_conditions}}) : Json()}});
 }

@@ -20,14 +20,25 @@ void from_json(const Json& json, LaunchShape& shape) {
   GPUWORK_READ_MEMBERS(json, shape, grid, block, registers, shared_bytes, local_bytes, cluster);
 }
 
+GPUWORK_TO_AND_FROM_JSON(Frame, file, line, function, library, whole_function)
+GPUWORK_FROM_JSON(Instruction, offset, place, values)
+
+void to_json(Json& json, const Instruction& instruction) {
+  json = json_object(
+      {{"offset", instruction.offset}, {"place", null_if_none(instruction.place)}, {"values", instruction.values}});
+}
+
+GPUWORK_TO_AND_FROM_JSON(CodeProfile, function, module, places, instructions)
+
 void to_json(Json& json, const KernelCounters& counters) {
   json = json_object({GPUWORK_MEMBERS(counters, kernel, benchmark, launches, values)});
   if (counters.shape) json["shape"] = *counters.shape;
   if (counters.variant != 0) json["variant"] = counters.variant;
+  if (!counters.code.empty()) json["code"] = counters.code;
 }
 
 void from_json(const Json& json, KernelCounters& counters) {
-  GPUWORK_READ_MEMBERS(json, counters, kernel, benchmark, launches, values, shape, variant);
+  GPUWORK_READ_MEMBERS(json, counters, kernel, benchmark, launches, values, shape, variant, code);
 }
 
 GPUWORK_TO_AND_FROM_JSON(WorkTotal, work, count, bytes, time_ns)
@@ -113,6 +124,7 @@ void to_json(Json& json, const Run& run) {
                    GPUWORK_MEMBERS(run, command, commit, labels, settings, job, world_size, hosts, devices, processes),
                    {"samples", run.repetitions},
                    GPUWORK_MEMBERS(run, loss, warnings, benchmarks, counters)});
+  if (!run.sampled_code.empty()) json["sampled_code"] = run.sampled_code;
 }
 
 void read_document_member(const JsonToken& member, Run& run) {
@@ -134,6 +146,7 @@ void read_document_member(const JsonToken& member, Run& run) {
   if (key == "warnings") read_token(member, run.warnings);
   if (key == "benchmarks") read_token(member, run.benchmarks);
   if (key == "counters") read_token(member, run.counters);
+  if (key == "sampled_code") read_token(member, run.sampled_code);
   if (key == "start_unix_ns") {
     const std::string_view digits = member.type == JsonType::number ? member.text : member.string();
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), run.start_unix_ns.emplace());

@@ -26,6 +26,8 @@ void to_json(Json& json, const Run& run);
 void to_json(Json& json, const Host& value);
 void to_json(Json& json, const Device& value);
 void to_json(Json& json, const LaunchShape& shape);
+void to_json(Json& json, const Frame& value);
+void from_json(const Json& json, Frame& value);
 void to_json(Json& json, const Work& work);
 void from_json(const Json& json, Work& work);
 Json param_value_json(const Param& param);

@@ -11,7 +11,6 @@
 namespace gpuwork {
 
 GPUWORK_TO_AND_FROM_JSON(Thread, process, id, name, cpu_ns)
-GPUWORK_TO_AND_FROM_JSON(Frame, file, line, function, library, whole_function)
 GPUWORK_TO_AND_FROM_JSON(Window, process, start_ns, end_ns)
 
 void to_json(Json& json, const Stream& stream) {

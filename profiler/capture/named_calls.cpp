@@ -1,8 +1,8 @@
-#include "profiler/counters/calls.hpp"
+#include "profiler/capture/named_calls.hpp"
 
 #include <dlfcn.h>
 
-namespace gpuwork::counters {
+namespace gpuwork::capture {
 namespace {
 
 const char* counter_remedy(CUptiResult result) {
@@ -32,10 +32,10 @@ void call_by_name(const Cupti& cupti, const char* function, void* parameters) {
   if (call == nullptr) throw CuptiError(std::string("this CUPTI is too old: it has no ") + function);
   const CUptiResult result = call(parameters);
   try {
-    capture::check(cupti, result, function);
+    check(cupti, result, function);
   } catch (const CuptiError& error) {
     throw CuptiError(error.what() + std::string(counter_remedy(result)));
   }
 }
 
-}  // namespace gpuwork::counters
+}  // namespace gpuwork::capture

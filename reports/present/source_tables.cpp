@@ -1,0 +1,239 @@
+#include "reports/present/source_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/base/kernel_name.hpp"
+#include "reports/base/number_text.hpp"
+#include "reports/base/path_tails.hpp"
+#include "reports/base/quantity.hpp"
+#include "reports/present/roofline_tables.hpp"
+
+namespace gpuwork {
+namespace {
+
+constexpr std::size_t kBriefLinesOfAKernel = 2, kCauseNameWidth = 50;
+
+struct CauseWords {
+  const char *what, *advice;
+};
+
+CauseWords words_of(SlowCause cause) {
+  switch (cause) {
+    case SlowCause::uncoalesced:
+      return {"uncoalesced access",
+              "Let neighbouring threads use neighbouring addresses, or pass the data through shared memory."};
+    case SlowCause::bank_conflict:
+      return {"bank conflicts", "Pad the rows of the shared array by one element, or swizzle its columns."};
+    case SlowCause::fp64:
+      return {"floats computed as doubles",
+              "Unless you need the precision, write constants as 0.5f and call functions such as powf."};
+    case SlowCause::atomic_contention:
+      return {"contended atomics", "Reduce within the warp or the block first, or spread the addresses."};
+    case SlowCause::local_memory:
+      return {"local memory",
+              "Index arrays by constants, so that they stay in registers. If `nvcc -Xptxas -v` shows spills, keep "
+              "fewer values alive or allow more registers."};
+    case SlowCause::divergence:
+      return {"a divergent branch", "Arrange the work so that the threads of a warp take the same path."};
+  }
+  return {"", ""};
+}
+
+/// CUPTI's reason, where it has no plainer name.
+std::string stall_words(const std::string& reason) {
+  static const std::map<std::string_view, const char*> words{
+      {"barrier", "other warps, at a barrier"},
+      {"branch_resolving", "a branch's target"},
+      {"dispatch_stall", "the dispatcher"},
+      {"drain", "its stores, at the exit"},
+      {"gmma", "tensor cores"},
+      {"imc_miss", "constants"},
+      {"lg_throttle", "the queue to global and local memory"},
+      {"long_scoreboard", "global or local memory"},
+      {"math_pipe_throttle", "a busy arithmetic pipe"},
+      {"membar", "a memory fence"},
+      {"mio_throttle", "the queue to shared memory and special functions"},
+      {"no_instructions", "its code to be fetched"},
+      {"not_selected", "its turn"},
+      {"selected", "nothing"},
+      {"short_scoreboard", "shared memory or a special function"},
+      {"sleeping", "a sleep"},
+      {"tex_throttle", "the queue to the texture unit"},
+      {"wait", "an arithmetic result"}};
+  const auto found = words.find(reason);
+  return found == words.end() ? reason : found->second;
+}
+
+PathTails source_paths(const Summary& summary) {
+  std::vector<std::string_view> paths;
+  for (const SourceLine& line : summary.source_lines) paths.emplace_back(line.where.file);
+  for (const KernelRoofline& kernel : summary.qualification.roofline.kernels) {
+    for (const KernelCause& cause : kernel.causes) paths.emplace_back(cause.where.file);
+  }
+  return PathTails(std::move(paths));
+}
+
+/// "scan.cu:20", "offset 0x1a0"
+std::string place_words(const SourcePlace& where, const PathTails& tails) {
+  if (where.line) return fmt::format("{}:{}", tails(where.file), *where.line);
+  return fmt::format("offset {:#x}", where.offset.value_or(0));
+}
+
+void add_place_columns(Table& table) {
+  table.columns.insert(
+      table.columns.end(),
+      {{"", ColumnKind::name, "file"}, {"", ColumnKind::number, "line"}, {"", ColumnKind::number, "offset"}});
+}
+
+void add_place_cells(const SourcePlace& where, std::vector<Cell>& row) {
+  row.insert(row.end(), {{where.file}, count_cell(where.line), count_cell(where.offset)});
+}
+
+using CauseOfKernel = std::pair<const KernelRoofline*, const KernelCause*>;
+
+/// The kernels that have the most to gain come first.
+std::vector<CauseOfKernel> causes_in(const Summary& summary) {
+  std::vector<CauseOfKernel> causes;
+  for (const KernelRoofline& kernel : summary.qualification.roofline.kernels) {
+    for (const KernelCause& cause : kernel.causes) causes.emplace_back(&kernel, &cause);
+  }
+  std::ranges::stable_sort(causes, std::greater{}, [](const CauseOfKernel& each) {
+    return each.first->total_ns * each.first->causes.front().most_gain;
+  });
+  return causes;
+}
+
+List cause_list(const Summary& summary, std::size_t most, bool only_first) {
+  const PathTails tails = source_paths(summary);
+  std::vector<CauseOfKernel> causes = causes_in(summary);
+  std::vector<std::string_view> names;
+  for (const auto& [kernel, cause] : causes) names.emplace_back(kernel->kernel);
+  const KernelNames short_names(names);
+  const std::size_t all = causes.size();
+  if (only_first) std::erase_if(causes, [](const auto& each) { return each.second != each.first->causes.data(); });
+  causes.resize(std::min(causes.size(), most));
+  List list{"Why kernels are slow"};
+  for (const auto& [kernel, cause] : causes) {
+    std::string name = short_names.shorten(kernel->kernel, kCauseNameWidth);
+    if (kernel->shares_name) name += fmt::format(" ({})", launch_cell(kernel->shape, kernel->variant).text);
+    if (!kernel->benchmark.empty()) name += " in " + kernel->benchmark;
+    const auto [what, advice] = words_of(cause->cause);
+    list.items.push_back(
+        {.sentences = {{fmt::format("{}: {} at {}. Mending that saves at most {} of its {}.", name, what,
+                                    place_words(cause->where, tails), format_percent(cause->most_gain),
+                                    format_duration(kernel->time_ns)),
+                        Tone::strong},
+                       {fmt::format("Evidence: {}.", cause->evidence)},
+                       {advice}},
+         .link = Hyperlink{LinkKind::operations, kernel->kernel}});
+  }
+  if (causes.size() < all)
+    list.items.push_back({{{fmt::format("{} more: --table causes", all - causes.size()), Tone::faint}}});
+  return list;
+}
+
+/// Numbers the different code of each name, from 1. Empty where a name has only one.
+class CodeLabels {
+ public:
+  explicit CodeLabels(const std::vector<SourceLine>& lines) {
+    for (const SourceLine& line : lines) {
+      std::vector<std::int64_t>& modules = modules_[line.kernel];
+      if (modules.empty() || modules.back() != line.module) modules.push_back(line.module);
+    }
+  }
+
+  std::string operator()(const SourceLine& line) const {
+    const std::vector<std::int64_t>& modules = modules_.at(line.kernel);
+    if (modules.size() == 1) return "";
+    return fmt::format("{} of {}", std::ranges::find(modules, line.module) - modules.begin() + 1, modules.size());
+  }
+
+ private:
+  std::map<std::string_view, std::vector<std::int64_t>> modules_;
+};
+
+Table table_of_source(const Summary& summary, std::size_t most_kernels, std::size_t most_lines) {
+  using enum ColumnKind;
+  Table table{.title = "Where kernels wait",
+              .columns = {{"Kernel", kernel, "kernel"},
+                          {"Code", word, "code"},
+                          {"Line", name, "where"},
+                          {"Share", number, "share"},
+                          {.title = "Samples", .key = "samples", .least = Depth::full},
+                          {"Waits mostly for", prose, "waits_for"},
+                          {"", word, "stall"}},
+              .key = "source"};
+  add_place_columns(table);
+  const PathTails tails = source_paths(summary);
+  const CodeLabels labels(summary.source_lines);
+  const SourceLine* last = nullptr;
+  std::size_t kernels = 0, lines = 0;
+  for (const SourceLine& line : summary.source_lines) {
+    if (last == nullptr || last->kernel != line.kernel || last->module != line.module) {
+      if (kernels++ == most_kernels) break;
+      lines = 0;
+    }
+    last = &line;
+    if (lines++ >= most_lines) continue;
+    table.rows.push_back({{line.kernel},
+                          {labels(line)},
+                          {place_words(line.where, tails)},
+                          percent_cell(line.share),
+                          count_cell(line.samples),
+                          {stall_words(line.stall)},
+                          {line.stall}});
+    add_place_cells(line.where, table.rows.back());
+    if (!line.where.line) table.note = "Build with nvcc -lineinfo to get lines in place of offsets.";
+  }
+  return table;
+}
+
+}  // namespace
+
+Table source_line_table(const Run& /*run*/, const Summary& summary) {
+  return table_of_source(summary, kAllRows, kAllRows);
+}
+
+Table cause_table(const Run& /*run*/, const Summary& summary) {
+  using enum ColumnKind;
+  Table table{"Causes",
+              {{"Benchmark", name, "benchmark"},
+               {"Kernel", kernel, "kernel"},
+               {"Launch", word, "launch"},
+               {"Cause", word, "cause"},
+               {"Line", name, "where"},
+               {"Share", number, "share"},
+               {"Most gain", number, "most_gain"},
+               {"Evidence", prose, "evidence"}}};
+  add_place_columns(table);
+  const PathTails tails = source_paths(summary);
+  for (const auto& [of, cause] : causes_in(summary)) {
+    table.rows.push_back({{of->benchmark},
+                          {of->kernel},
+                          of->shares_name ? launch_cell(of->shape, of->variant) : Cell{},
+                          {std::string(name_of(cause->cause))},
+                          {place_words(cause->where, tails)},
+                          percent_cell(cause->share),
+                          percent_cell(cause->most_gain),
+                          {cause->evidence}});
+    add_place_cells(cause->where, table.rows.back());
+  }
+  return table;
+}
+
+void add_source(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
+  const bool brief = document.depth == Depth::brief;
+  document.add(Topic::verdict, cause_list(summary, most_rows, brief));
+  const bool counted = std::ranges::any_of(run.counters, [](const KernelCounters& each) { return !each.code.empty(); });
+  // A line that waits may be the victim of another, so beside a cause it would only mislead.
+  if (brief && !causes_in(summary).empty()) return;
+  Table table = table_of_source(summary, most_rows, document.at_most(kBriefLinesOfAKernel));
+  table.note = std::string(counted ? "A line may wait because of another's work."
+                                   : "A line may wait because of another's work; add --counters to find the cause.") +
+               (table.note.empty() ? "" : " " + table.note);
+  document.add(Topic::kernels, std::move(table));
+}
+
+}  // namespace gpuwork
