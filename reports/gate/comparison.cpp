@@ -58,6 +58,12 @@ void find_obstacles(const MeasurementPair& pair, const std::vector<ComparedMetri
              fmt::format("the GPU models differ: {} and {}", pair.base->gpu_model, measurement.gpu_model));
   }
   if (measurement.recorded() || is_accepted(options, measurement.name)) return;
+  if (pair.changed != nullptr && measurement.skip_reason) {
+    if (!rows.empty())
+      comparison.notes.push_back(
+          fmt::format("{} was skipped in the new run: {}.", measurement.name, *measurement.skip_reason));
+    return;
+  }
   const auto any_row = [&](auto&& condition) { return std::any_of(rows.begin(), rows.end(), condition); };
   if (pair.changed == nullptr || !any_row([](const ComparedMetric& row) { return row.new_ns.has_value(); })) {
     if (!rows.empty()) comparison.obstacles.push_back(measurement.name + " is missing from the new run");
@@ -83,6 +89,7 @@ bool breaks_gate(const ComparedMetric& row, const CompareOptions& options) {
 void add_exact_changes(const MeasurementPair& pair, const CompareOptions& options, Comparison& comparison) {
   const Measurement& measurement = pair.latest();
   if (pair.base == nullptr || pair.changed == nullptr || measurement.kind == MeasurementKind::phase) return;
+  if (pair.base->skip_reason || measurement.skip_reason) return;
   if (measurement.kind == MeasurementKind::kernel || measurement.restates ||
       (!measurement.recorded() && pair.base->failed()))
     return;

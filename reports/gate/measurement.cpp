@@ -9,6 +9,7 @@
 #include "reports/base/join.hpp"
 #include "reports/base/lists.hpp"
 #include "reports/gate/recording.hpp"
+#include "reports/measure/row_notes.hpp"
 
 namespace gpuwork {
 namespace {
@@ -35,6 +36,8 @@ Measurement measurement_of(const Run& run, const Benchmark& benchmark) {
 void append_with_phases(const Run& run, const Benchmark& benchmark, std::vector<Measurement>& measurements) {
   std::vector<Measurement> parts{measurement_of(run, benchmark)};
   parts.front().bytes = benchmark.bytes;
+  parts.front().skip_reason = skip_reason(benchmark);
+  if (parts.front().skip_reason) return measurements.push_back(std::move(parts.front()));
   for (const BenchmarkRepetition& repetition : benchmark.repetitions) {
     RepetitionFigures figures{.repetition = repetition.repetition,
                               .metrics = without_values(repetition.metrics),

@@ -54,6 +54,7 @@ struct Measurement {
   std::vector<Param> params;
   std::optional<double> bytes;
   bool in_iteration = true;
+  std::optional<std::string> skip_reason;  ///< With one, it has no repetitions.
 
   // Of a part of a recorded program.
   double whole_kernel_ns = 0, whole_span_ns = 0;  ///< Those of the program, if this is a range or a kernel.

@@ -6,6 +6,7 @@
 #include "reports/base/lists.hpp"
 #include "reports/measure/bandwidth.hpp"
 #include "reports/measure/benchmark_warnings.hpp"
+#include "reports/measure/row_notes.hpp"
 
 namespace gpuwork {
 namespace {
@@ -135,6 +136,13 @@ std::optional<double> median_in(const MetricSummaries& metrics, std::string_view
 }
 
 BenchmarkSummary summarize_benchmark(const Run& run, const Benchmark& benchmark) {
+  if (skip_reason(benchmark)) {
+    return {.name = benchmark.name,
+            .workload = benchmark.workload,
+            .params = benchmark.params,
+            .skipped = true,
+            .warnings = row_notes(benchmark)};
+  }
   const auto metrics =
       transformed(benchmark.repetitions, [](const BenchmarkRepetition& each) { return &each.metrics; });
   BenchmarkSummary row{

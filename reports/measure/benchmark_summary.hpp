@@ -51,6 +51,7 @@ struct BenchmarkSummary {
   std::vector<Param> params;
   std::optional<bool> verified;
   std::string error;
+  bool skipped = false;  ///< It then has no figures, and its warnings say why.
   std::vector<std::string> device_uuids;
   std::string cache, tracing;
 

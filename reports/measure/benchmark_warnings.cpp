@@ -7,6 +7,7 @@
 
 #include "reports/base/join.hpp"
 #include "reports/base/quantity.hpp"
+#include "reports/measure/row_notes.hpp"
 
 namespace gpuwork {
 namespace {
@@ -37,7 +38,7 @@ void check_traced_wall(const BenchmarkSummary& row, std::vector<std::string>& wa
 
 std::vector<std::string> find_benchmark_warnings(const Run& run, const Benchmark& benchmark,
                                                  const BenchmarkSummary& row) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = row_notes(benchmark);
   if (!row.throttle_reasons.empty()) {
     warnings.push_back(fmt::format("The GPU was throttled: {}.", join(row.throttle_reasons, ", ")));
   }

@@ -90,7 +90,7 @@ void add_iteration_table(Document& document, const Run& run, const Summary& summ
         bar_cell(column, {ns(metric::kUpload), ns(metric::kKernel), ns(metric::kDeviceCopy) + ns(metric::kMemset),
                           ns(metric::kDownload), std::max(idle_ns, 0.0)});
     has_bars |= !table.rows[i][split].figures.empty();
-    if (row.failed() || row.warnings.empty()) continue;
+    if (row.failed() || row.skipped || row.warnings.empty()) continue;
     table.rows[i].back() = linked({"caution", Tone::warning}, {.name = join(row.warnings, "; ")});
   }
   document.add(Topic::benchmarks, std::move(table));
@@ -146,6 +146,7 @@ std::optional<double> leading_spread(const MetricSummaries& metrics) {
 }
 
 Cell result_cell(const BenchmarkSummary& row) {
+  if (row.skipped) return {"skipped"};
   return row.failed() ? Cell{row.verified == false ? "wrong" : "failed", Tone::bad} : Cell{};
 }
 

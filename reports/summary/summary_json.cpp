@@ -47,11 +47,12 @@ void to_json(Json& json, const WorkSummary& part) {
 }
 
 void to_json(Json& json, const BenchmarkSummary& row) {
-  json = json_object({GPUWORK_MEMBERS(row, name, workload),
-                      {"params", params_by_name(row.params)},
-                      GPUWORK_MEMBERS(row, verified, error, device_uuids, cache, tracing, kernel_count, upload_bytes,
-                                      download_bytes, metrics, phases, work, counters, bandwidth, flops_per_second,
-                                      transfer_share, sm_clock_mhz, memory_clock_mhz, throttle_reasons, warnings)});
+  json = json_object(
+      {GPUWORK_MEMBERS(row, name, workload),
+       {"params", params_by_name(row.params)},
+       GPUWORK_MEMBERS(row, verified, error, skipped, device_uuids, cache, tracing, kernel_count, upload_bytes,
+                       download_bytes, metrics, phases, work, counters, bandwidth, flops_per_second, transfer_share,
+                       sm_clock_mhz, memory_clock_mhz, throttle_reasons, warnings)});
 }
 
 void to_json(Json& json, const MemoryPeak& peak) {

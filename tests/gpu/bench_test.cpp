@@ -10,7 +10,8 @@ std::string troubled() { return shell_word(built_file("tests/troubled_benchmarks
 TEST_F(Bench, CountsAndBytesAreThoseOfTheCode) {
   const Measured result = measure("bench", "--processes 1 --set n=1001 --set cycles=1000 --set bytes=4099");
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
-  for (const BenchmarkSummary& row : result.summary.benchmarks) EXPECT_EQ(row.verified, true) << row.name << row.error;
+  for (const BenchmarkSummary& row : result.summary.benchmarks)
+    EXPECT_TRUE(row.verified == true || row.skipped) << row.name << row.error;
   EXPECT_GT(result.kernels(), 0);
   EXPECT_EQ(result.unlinked(), 0);
   const MetricSummaries& staged = result.row("transfer/direction:upload/memory:pageable").metrics;
