@@ -1,9 +1,12 @@
 // Keeps all chosen GPUs busy for `seconds`, checks the results of every round, and notes whether rounds get slower.
 #include <chrono>
 #include <future>
+#include <optional>
 
 #include "workloads/support/lanes.hpp"
 #include "workloads/support/loads.hpp"
+#include "workloads/support/notes.hpp"
+#include "workloads/tensor/tensor_soak.hpp"
 
 namespace gpuwork::workloads {
 namespace {
@@ -37,33 +40,56 @@ struct SoakRound {
   }
 };
 
-struct SoakResult {
-  std::vector<double> round_ns;
-  int wrong_rounds = 0;
-};
+using SoakClock = std::chrono::steady_clock;
 
 /// A wrong round does not end the soak: the other GPUs' results, and how often this one errs, still matter.
-SoakResult soak_gpu(int gpu, const SoakRound& round, std::chrono::steady_clock::time_point end) {
+struct RoundLog {
+  std::vector<double> figures;
+  int wrong = 0;
+
+  /// Runs at least one round. `run` gives its figure, and `check` may throw WrongResult.
+  template <class Run, class Check>
+  void repeat_until(SoakClock::time_point end, Run run, Check check) {
+    do {
+      figures.push_back(run());
+      try {
+        check();
+      } catch (const WrongResult&) {
+        ++wrong;
+      }
+    } while (SoakClock::now() < end);
+  }
+};
+
+struct SoakResult {
+  RoundLog rounds;  ///< With their times,
+  RoundLog tensor;  ///< and with their rates.
+};
+
+/// The tensor cores have the middle third to themselves. The power cap then settles their rate, and has let go of the
+/// clock again before the last rounds, which are held against the first.
+SoakResult soak_gpu(int gpu, const SoakRound& round, const std::optional<TensorRound>& tensor,
+                    SoakClock::time_point begin, SoakClock::duration length) {
   const OnDevice scope(gpu);
   const UniqueStream stream = make_stream();
   const UniqueEvent start = make_event(cudaEventDefault);
   const UniqueEvent stop = make_event(cudaEventBlockingSync);
-  SoakResult result;
-  do {
+  const auto run = [&] {
     round.poison(stream.get());
     GPUWORK_CUDA(cudaEventRecord(start.get(), stream.get()));
     round.run(stream.get());
     GPUWORK_CUDA(cudaEventRecord(stop.get(), stream.get()));
     GPUWORK_CUDA(cudaEventSynchronize(stop.get()));
-    float milliseconds = 0;
-    GPUWORK_CUDA(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
-    result.round_ns.push_back(milliseconds * 1e6);
-    try {
-      static_cast<void>(round.check(stream.get()));
-    } catch (const WrongResult&) {
-      ++result.wrong_rounds;
-    }
-  } while (std::chrono::steady_clock::now() < end);
+    return elapsed_ns(start, stop);
+  };
+  const auto check = [&] { static_cast<void>(round.check(stream.get())); };
+  SoakResult result;
+  if (tensor) {
+    result.rounds.repeat_until(begin + length / 3, run, check);
+    result.tensor.repeat_until(
+        begin + 2 * length / 3, [&] { return tensor->run(stream.get()); }, [&] { tensor->check(stream.get()); });
+  }
+  result.rounds.repeat_until(begin + length, run, check);
   return result;
 }
 
@@ -73,32 +99,48 @@ double middle_value(std::span<double> values) {
 }
 
 void note_soak(benchmark::State& state, std::size_t shard, SoakResult result) {
-  const std::span<double> times(result.round_ns);
+  const std::span<double> times(result.rounds.figures);
   const std::size_t tenth = divide_up(std::ssize(times), 10);
   const std::string prefix = "shard" + std::to_string(shard);
   state.counters[prefix + "_rounds"] = static_cast<double>(times.size());
-  state.counters[prefix + "_wrong_rounds"] = result.wrong_rounds;
+  state.counters[prefix + "_wrong_rounds"] = result.rounds.wrong;
   state.counters[prefix + "_first_ns"] = middle_value(times.first(tenth));
   state.counters[prefix + "_last_ns"] = middle_value(times.last(tenth));
+  const std::span<double> rates(result.tensor.figures);
+  if (rates.empty()) return;
+  state.counters[prefix + "_tensor_rounds"] = static_cast<double>(rates.size());
+  state.counters[prefix + "_wrong_tensor_rounds"] = result.tensor.wrong;
+  state.counters[prefix + "_tensor_flops_per_second"] = middle_value(rates.subspan(rates.size() / 2));
 }
 
 void soak(benchmark::State& state) {
   const std::vector<int> gpus = devices(state);
   std::vector<SoakRound> rounds;
+  std::vector<std::optional<TensorRound>> tensor_rounds(gpus.size());
+  for (std::size_t i = 0; i < gpus.size(); ++i) {
+    const OnDevice scope(gpus[i]);
+    try {
+      tensor_rounds[i].emplace();
+    } catch (const NotOffered& reason) {
+      warn(state, std::string("The soak left the tensor cores out: ") + reason.what() + ".");
+    }
+  }
   for (const int gpu : gpus) {
     const OnDevice scope(gpu);
     rounds.emplace_back();
   }
-  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(param(state, "seconds"));
+  const SoakClock::time_point begin = SoakClock::now();
+  const std::chrono::seconds length(param(state, "seconds"));
   std::vector<std::future<SoakResult>> soaking;
   soaking.reserve(gpus.size());
   for (std::size_t i = 0; i < gpus.size(); ++i) {
-    soaking.push_back(std::async(std::launch::async, soak_gpu, gpus[i], std::cref(rounds[i]), end));
+    soaking.push_back(std::async(std::launch::async, soak_gpu, gpus[i], std::cref(rounds[i]),
+                                 std::cref(tensor_rounds[i]), begin, length));
   }
   int wrong_rounds = 0;
   for (std::size_t i = 0; i < gpus.size(); ++i) {
     SoakResult result = soaking[i].get();
-    wrong_rounds += result.wrong_rounds;
+    wrong_rounds += result.rounds.wrong + result.tensor.wrong;
     note_soak(state, i, std::move(result));
   }
 

@@ -23,6 +23,13 @@ class OnDevice {
   int previous_ = 0;
 };
 
+/// Both events must have occurred, and have been made with timing.
+inline double elapsed_ns(const UniqueEvent& start, const UniqueEvent& stop) {
+  float milliseconds = 0;
+  GPUWORK_CUDA(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
+  return milliseconds * 1e6;
+}
+
 /// Makes streams of any GPU wait for a stream of the GPU that was current when it was made.
 class Signal {
  public:

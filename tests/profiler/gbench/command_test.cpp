@@ -15,6 +15,12 @@ TEST(BenchCommand, ListsRowsWithoutAGpu) {
   EXPECT_EQ(outcome.out, "busy_wait/n:50000/threads:256/cycles:1000\nbusy_wait/n:50000/threads:256/cycles:2000\n");
 }
 
+TEST(BenchCommand, TheRowsThatDrawTheMostPowerComeLast) {
+  const std::string rows = run_gpuwork({"bench", "--list"}).out;
+  const std::string last = rows.substr(rows.find("limit_tensor/"));
+  EXPECT_EQ(std::ranges::count(last, '\n'), 6) << last;
+}
+
 TEST(BenchCommand, AProgramThatUsesTheWholeApiKeepsItsRows) {
   const Outcome outcome = run_gpuwork({"bench", "--list", "--devices", "0,0", "--filter", ".", "--set", "mode=other",
                                        "--", built_file("tests/whole_api")});
