@@ -24,7 +24,12 @@ bool mostly_waits_for_peers(const Measurement& measurement) {
   return waiting_ns > all_ns / 10;
 }
 
+/// The GPU lowers its clock by the power that these products draw, so their times drift with its temperature. The
+/// spinning kernel of the controls draws too little to show that.
+bool follows_power(const Measurement& measurement) { return measurement.workload == "limit_tensor"; }
+
 Bound bound_of(const Measurement& measurement, std::string_view metric) {
+  if (follows_power(measurement)) return Bound::host;
   if (metric == metric::kRealTime || metric == metric::kUntracedBatch) return Bound::unknown;
   if (metric == metric::kKernel) return mostly_waits_for_peers(measurement) ? Bound::host : Bound::device;
   return metric == metric::kDeviceCopy || metric == metric::kMemset ? Bound::device : Bound::host;
@@ -34,6 +39,7 @@ Bound bound_of(const Measurement& measurement, std::string_view metric) {
 /// another rank.
 bool beyond_controls(const Measurement& measurement, std::string_view metric, Bound bound) {
   if (bound != Bound::host) return false;
+  if (follows_power(measurement)) return true;
   return metric == metric::kKernel || (is_host_time(metric) && measurement.kind != MeasurementKind::benchmark);
 }
 
@@ -51,7 +57,7 @@ bool copies_overlap(const Measurement& measurement) {
 }
 
 std::set<std::string_view> controls_bearing_on(const Measurement& measurement, std::string_view metric, Bound bound) {
-  if (bound == Bound::device) return {control::kKernel};
+  if (bound == Bound::device || follows_power(measurement)) return {control::kKernel};
   const bool host_time = is_host_time(metric);
   if (bound == Bound::unknown) return {};
   if (beyond_controls(measurement, metric, bound)) return {control::kLaunch, control::kHostLoop, control::kHostMemory};

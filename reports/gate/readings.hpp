@@ -13,6 +13,7 @@
 namespace gpuwork {
 
 /// What sets a time. The GPU alone repeats it closely; the host and its link drift. Other tools' rows do not say.
+/// `host` also stands for other causes of drift: other ranks, and the GPU's power.
 enum class Bound : std::uint8_t { device, host, unknown };
 
 struct Readings {
