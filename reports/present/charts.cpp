@@ -6,10 +6,12 @@
 #include <cmath>
 
 #include "reports/base/kernel_name.hpp"
+#include "reports/base/lists.hpp"
 #include "reports/formats/json/json.hpp"
 #include "reports/formats/lanes.hpp"
 #include "reports/present/chart_data.hpp"
 #include "reports/present/verdict_words.hpp"
+#include "reports/qualify/tensor_format.hpp"
 
 namespace gpuwork {
 
@@ -62,12 +64,18 @@ Json roofline_point(const KernelRoofline& row) {
                       {"reason", row.reason}});
 }
 
+/// As measured, or else in theory.
+std::optional<double> tensor_roof(const Roof& roof, const std::string& format) {
+  const auto measured = value_at(roof.ceilings.tensor_flops_per_second, format);
+  return measured ? measured : value_at(roof.theoretical.tensor_flops_per_second, format);
+}
+
 void add_roofline_charts(Document& document, const Run& run, const Roofline& roofline) {
   using enum KernelBound;
   Json charts;
   bool above_roof = false;
   for (const Roof& roof : roofline.roofs) {
-    Json series;
+    Json series, tensor_peaks = Json::object();
     bool drawn = false, fp64 = false;
     for (const KernelBound bound : {memory, compute, latency, unknown}) {
       Json points = Json::array();
@@ -76,7 +84,9 @@ void add_roofline_charts(Document& document, const Run& run, const Roofline& roo
         if (!(row.flops_per_byte > 0.0 && row.flops_per_second > 0.0)) continue;
         points.push_back(roofline_point(row));
         fp64 |= row.fp64;
-        above_roof |= row.flops_per_second > roof.theoretical.fp32_flops_per_second.value_or(HUGE_VAL);
+        const auto tensor = tensor_roof(roof, row.tensor_format);
+        if (tensor) tensor_peaks[tensor_title(row.tensor_format)] = *tensor;
+        above_roof |= !tensor && row.flops_per_second > roof.theoretical.fp32_flops_per_second.value_or(HUGE_VAL);
         drawn = true;
       }
       const std::string name = bound == unknown ? "Not judged" : fmt::format("Bound by {}", name_of(bound));
@@ -84,8 +94,9 @@ void add_roofline_charts(Document& document, const Run& run, const Roofline& roo
     }
     if (!drawn) continue;
     const Ceilings& ceilings = roof.ceilings;
-    const Json peaks = json_object(
+    Json peaks = json_object(
         {{"FP32", ceilings.fp32_flops_per_second}, {"FP64", fp64 ? ceilings.fp64_flops_per_second : std::nullopt}});
+    peaks.update(tensor_peaks);
     charts.push_back(json_object({{"title", device_title(run, roof.device)},
                                   {"memory", ceilings.memory_bytes_per_second},
                                   {"peaks", peaks},
@@ -93,7 +104,7 @@ void add_roofline_charts(Document& document, const Run& run, const Roofline& roo
   }
   add_chart(document, Topic::roofline, "roofline", std::move(charts),
             fmt::format("Only a kernel with both arithmetic and memory traffic has a point in the chart.{}",
-                        above_roof ? " The limits of tensor cores and of shorter formats are not drawn." : ""));
+                        above_roof ? " Some use tensor cores or shorter formats whose limit is not known." : ""));
 }
 
 Json sample_charts(const Benchmark& benchmark) {

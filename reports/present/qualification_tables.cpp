@@ -31,11 +31,21 @@ Cell reading_cell(const std::optional<ReadingRange>& range) {
 }
 
 Table soak_table(const Run& run, const Summary& summary) {
-  Table table{"Soak", {{"GPU", ColumnKind::word}, {"Seconds"}, {"Rounds"}, {"Wrong"}, {"First"}, {"Last"}, {"Drift"}}};
+  Table table{"Soak",
+              {{"GPU", ColumnKind::word},
+               {"Seconds"},
+               {"Rounds"},
+               {"Wrong"},
+               {"First"},
+               {"Last"},
+               {"Drift"},
+               {"Tensor cores"}}};
   for (const Soak& soak : summary.qualification.soaks) {
-    table.rows.push_back({which_gpu_cell(run, soak.device), count_cell(soak.seconds), count_cell(soak.rounds),
-                          count_cell(soak.wrong_rounds), duration_cell(soak.first_ns), duration_cell(soak.last_ns),
-                          percent_cell(soak.drift())});
+    table.rows.push_back({which_gpu_cell(run, soak.device), count_cell(soak.seconds),
+                          count_cell(soak.rounds + soak.tensor_rounds),
+                          count_cell(soak.wrong_rounds + soak.wrong_tensor_rounds), duration_cell(soak.first_ns),
+                          duration_cell(soak.last_ns), percent_cell(soak.drift()),
+                          limit_cell(soak.tensor_flops_per_second, LimitUnit::flops_per_second)});
   }
   table.key = "soak";
   return table;

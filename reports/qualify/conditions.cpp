@@ -62,7 +62,9 @@ std::vector<Soak> find_soaks(const Run& run) {
         };
         if (noted("rounds") <= 0) continue;
         soaks.push_back({benchmark.devices[shard], integer_param(benchmark, "seconds"), std::llround(noted("rounds")),
-                         std::llround(noted("wrong_rounds")), noted("first_ns"), noted("last_ns")});
+                         std::llround(noted("wrong_rounds")), noted("first_ns"), noted("last_ns"),
+                         std::llround(noted("tensor_rounds")), std::llround(noted("wrong_tensor_rounds")),
+                         counter_in(repetition.counters, fmt::format("shard{}_tensor_flops_per_second", shard))});
       }
     }
   }

@@ -28,7 +28,9 @@ std::vector<Conditions> find_conditions(const Run& run, const TimeSet& times = T
 struct Soak {
   Index device = kNone;
   std::int64_t seconds = 0, rounds = 0, wrong_rounds = 0;
-  double first_ns = 0, last_ns = 0;  ///< The median round of the first tenth, and of the last.
+  double first_ns = 0, last_ns = 0;                         ///< The median round of the first tenth, and of the last.
+  std::int64_t tensor_rounds = 0, wrong_tensor_rounds = 0;  ///< Besides the others.
+  std::optional<double> tensor_flops_per_second;            ///< The median of their second half.
 
   [[nodiscard]] double drift() const { return first_ns > 0 ? last_ns / first_ns - 1 : 0; }
 };

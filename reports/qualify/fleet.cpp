@@ -34,7 +34,7 @@ Value lower_middle(std::vector<Value> values, Order order = {}) {
 
 struct Yardstick {
   FleetFigure spread;
-  double odd_slowness = 0;
+  double by_noise = 0;  ///< The slowness that the differences within the fleet do not explain.
 };
 
 Yardstick yardstick_of(const std::vector<const Figure*>& figures) {
@@ -45,7 +45,7 @@ Yardstick yardstick_of(const std::vector<const Figure*>& figures) {
   double by_noise = std::exp(kOddDeviations * kDeviationsPerMedianDeviation * lower_middle(deviations));
   if (usual.scope != LimitScope::host) by_noise = std::min(by_noise, kAlwaysOddSlowness);
   const auto [best, worst] = std::ranges::minmax(figures, faster);
-  return {{usual, worst->value, best->value, std::ssize(figures)}, std::max(by_noise, tolerated_slowness(usual.scope))};
+  return {{usual, worst->value, best->value, std::ssize(figures)}, by_noise};
 }
 
 std::map<std::string_view, Yardstick> yardsticks_of(const Group& group) {
@@ -78,8 +78,9 @@ std::vector<std::string> slow_figures(const GpuProfile& gpu, const std::map<std:
   for (const auto& [key, figure] : gpu.figures) {
     const auto found = yardsticks.find(key);
     if (found == yardsticks.end()) continue;
-    const double usual = found->second.spread.usual.value;
-    if (figure.slowness(usual) <= found->second.odd_slowness) continue;
+    const auto& [spread, by_noise] = found->second;
+    const double usual = spread.usual.value;
+    if (figure.slowness(usual) <= std::max(by_noise, tolerated_slowness(figure, spread.usual))) continue;
     slow.emplace(figure.slowness(usual),
                  fmt::format("{} is {}, against the usual {}", figure.title, format_limit(figure.value, figure.unit),
                              format_limit(usual, figure.unit)));

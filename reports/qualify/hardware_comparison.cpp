@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reports/base/lists.hpp"
 #include "reports/model/counter_names.hpp"
 #include "reports/qualify/kernel_bound.hpp"
 #include "reports/qualify/qualification.hpp"
 #include "reports/qualify/row_facts.hpp"
+#include "reports/qualify/tensor_format.hpp"
 
 namespace gpuwork {
 namespace {
@@ -94,6 +96,13 @@ std::optional<double> ceiling_ratio(const Roof& base, const Roof& changed, std::
   return before && after ? std::optional(*after / *before) : std::nullopt;
 }
 
+/// Only of measured limits: GPUs with one theoretical value may have other power limits.
+std::optional<double> tensor_ratio(const Roof& base, const Roof& changed, const std::string& format) {
+  const auto before = value_at(base.ceilings.tensor_flops_per_second, format);
+  const auto after = value_at(changed.ceilings.tensor_flops_per_second, format);
+  return before && after ? std::optional(*after / *before) : std::nullopt;
+}
+
 void add_speedup(Speedup row, std::optional<double> ratio, std::vector<Speedup>& speedups) {
   if (!ratio) return;
   row.limit_ratio = *ratio;
@@ -113,12 +122,38 @@ bool moves_data(const KernelRoofline& kernel, const std::vector<BenchmarkSummary
   return row != rows.end() && row->bandwidth && !row->flops_per_second;
 }
 
+bool is_tensor_limit(const KernelRoofline& kernel) { return kernel.benchmark.starts_with("limit_tensor/"); }
+
+/// By row, since the library has other kernels for each architecture.
+void add_tensor_limits(const ScalingSide& base, const ScalingSide& changed, std::vector<Speedup>& speedups) {
+  for (const KernelRoofline& after : changed.roofline.kernels) {
+    if (!is_tensor_limit(after)) continue;
+    const auto before = std::ranges::find(base.roofline.kernels, after.benchmark, &KernelRoofline::benchmark);
+    if (before == base.roofline.kernels.end() || after.total_ns <= 0) continue;
+    add_speedup(
+        {after.benchmark, {}, before->total_ns / after.total_ns, tensor_title(after.tensor_format)},
+        tensor_ratio(base.roofline.roofs[before->device], changed.roofline.roofs[after.device], after.tensor_format),
+        speedups);
+  }
+}
+
 void add_kernel_speedup(const KernelPair<KernelRoofline>& pair, const ScalingSide& base, const ScalingSide& changed,
                         std::vector<Speedup>& speedups) {
   const KernelRoofline& before = *pair.before;
   const KernelRoofline& after = *pair.after;
   const KernelRoofline& known = before.counters.empty() && !after.counters.empty() ? after : before;
-  if (known.unit == GpuUnit::tensor) return;  // Their limits are not known.
+  if (is_tensor_limit(after)) return;
+  if (known.unit == GpuUnit::tensor) {
+    return add_speedup(
+        {.benchmark = after.benchmark,
+         .kernel = after.kernel,
+         .speedup = before.time_ns / after.time_ns,
+         .limit = tensor_title(known.tensor_format),
+         .reason = after.bound == KernelBound::latency ? after.reason : "",
+         .shape = pair.shape},
+        tensor_ratio(base.roofline.roofs[before.device], changed.roofline.roofs[after.device], known.tensor_format),
+        speedups);
+  }
   const auto ratio = [&](std::optional<double> Ceilings::*which) {
     return ceiling_ratio(base.roofline.roofs[before.device], changed.roofline.roofs[after.device], which);
   };
@@ -140,6 +175,7 @@ std::vector<Speedup> find_speedups(const ScalingSide& base, const ScalingSide& c
     if (pair.before->time_ns >= kLeastScalingNs && pair.after->time_ns > 0)
       add_kernel_speedup(pair, base, changed, speedups);
   }
+  add_tensor_limits(base, changed, speedups);
   for (const BenchmarkSummary& after : changed.rows) {
     const auto before = std::ranges::find(base.rows, after.name, &BenchmarkSummary::name);
     if (before == base.rows.end() || after.kernel_count != 0 || !before->bandwidth || !after.bandwidth) continue;

@@ -17,12 +17,13 @@ struct CounterChange {
 };
 
 struct Speedup {
-  std::string benchmark, kernel;     ///< A copy row has no kernel, and a recorded kernel no benchmark.
-  double speedup = 0;                ///< Base time over new time.
-  std::string limit;                 ///< "memory", "FP32", "FP64", "SMs" or "link"
-  double limit_ratio = 0;            ///< New over base.
-  bool lags = false;                 ///< It got less than 90% of that ratio.
-  std::string reason;                ///< What bounds it on the new GPU, where it lags and that is known.
+  std::string benchmark,
+      kernel;              ///< A row of copies or of `limit_tensor` has no kernel, a recorded kernel no benchmark.
+  double speedup = 0;      ///< Base time over new time.
+  std::string limit;       ///< "memory", "FP32", "FP64", "BF16 tensor", "SMs" or "link"
+  double limit_ratio = 0;  ///< New over base.
+  bool lags = false;       ///< It got less than 90% of that ratio.
+  std::string reason;      ///< What bounds it on the new GPU, where it lags and that is known.
   std::optional<LaunchShape> shape;  ///< As in CounterChange.
 };
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "reports/base/lists.hpp"
 #include "reports/base/number_text.hpp"
 #include "reports/model/counter_names.hpp"
 #include "reports/qualify/counted_work.hpp"
 #include "reports/qualify/row_facts.hpp"
+#include "reports/qualify/tensor_format.hpp"
 
 namespace gpuwork {
 namespace {
@@ -104,6 +106,8 @@ class KernelJudge {
                                                   kBoundShare * busy_share(kernel_, counter::kSmPercent).value_or(0));
     if (whole && flops > 0) kernel_.flops_per_second = per_counted_second(flops);
     kernel_.fp64 = (fp64 && tensor == 0) || declares("limit_fp64");
+    kernel_.tensor_format =
+        declares("limit_tensor") ? declared_tensor_format(*declared_) : counted_tensor_format(kernel_.counters);
     if (declared_ != nullptr) {
       // An integrated GPU counts a kernel's operations, but not its bytes.
       bytes_are_declared_ = !kernel_.bytes_per_second;
@@ -117,11 +121,10 @@ class KernelJudge {
     const UnitLoad from_memory = memory();
     const bool from_cache = bytes_are_declared_ && (fits_in_cache(device) || from_memory.share() > 1.0);
     // Of equal loads the first wins, so a part comes before the unit whose figure includes it.
-    UnitLoad busiest =
-        std::ranges::max({from_cache ? UnitLoad{} : from_memory, counted(GpuUnit::tensor, counter::kTensorPercent),
-                          arithmetic(true), arithmetic(false), counted(GpuUnit::atomic, counter::kAtomicPercent),
-                          counted(GpuUnit::l2, counter::kL2Percent), l1_or_shared()},
-                         {}, &UnitLoad::share);
+    UnitLoad busiest = std::ranges::max(
+        {from_cache ? UnitLoad{} : from_memory, tensor_cores(), arithmetic(true), arithmetic(false),
+         counted(GpuUnit::atomic, counter::kAtomicPercent), counted(GpuUnit::l2, counter::kL2Percent), l1_or_shared()},
+        {}, &UnitLoad::share);
     if (busiest.unit == GpuUnit::l2 && !from_cache &&
         from_memory.share() >= busiest.share().value_or(0) - kPassingMargin)
       busiest = from_memory;
@@ -202,6 +205,20 @@ class KernelJudge {
     const auto pipe = busy_share(kernel_, fp64 ? counter::kFp64Percent : counter::kFmaPercent);
     if (!pipe || (!fp64 && !mostly_fp32(*pipe))) return load;
     return {load.unit, std::max(load.of_limit, pipe), pipe};
+  }
+
+  /// Their busy cycles, unless the run has measured the limit of the format. A sparse product can pass that limit.
+  [[nodiscard]] UnitLoad tensor_cores() const {
+    const UnitLoad pipe = counted(GpuUnit::tensor, counter::kTensorPercent);
+    const auto rate =
+        declares("limit_tensor") ? per_timed_second(declared_->flops) : per_counted_second(work_.tensor_flops);
+    const auto share_of = [&](const Ceilings& ceilings) {
+      return ratio_of(rate, value_at(ceilings.tensor_flops_per_second, kernel_.tensor_format));
+    };
+    const auto of_limit = share_of(roof_.ceilings);
+    if (!of_limit || of_limit > kMostShare) return pipe;
+    return {pipe.unit, std::max(of_limit, pipe.of_limit),
+            pipe.of_theoretical ? pipe.of_theoretical : share_of(roof_.theoretical)};
   }
 
   [[nodiscard]] bool mostly_fp32(double pipe_share) const {

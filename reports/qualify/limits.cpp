@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "reports/base/lists.hpp"
 #include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/qualify/row_facts.hpp"
+#include "reports/qualify/tensor_format.hpp"
 
 namespace gpuwork {
 namespace {
@@ -19,6 +21,9 @@ constexpr double kLeastLinkShare = 0.55;
 /// Smaller sizes measure a cache or a latency, not the limit.
 constexpr std::int64_t kLeastMemoryBytes = 256 << 20;
 constexpr std::int64_t kLeastLinkBytes = 16 << 20;
+constexpr std::int64_t kLeastTensorSide = 4096;
+
+constexpr std::string_view kTensorKeyPrefix = "tensor_";
 
 /// Adds the limits that one row measures.
 class LimitReader {
@@ -39,6 +44,8 @@ class LimitReader {
     } else if (workload == "limit_fp64") {
       add_kernel_rate({"fp64", "FP64", LimitUnit::flops_per_second}, theory.fp64_flops_per_second,
                       kLeastArithmeticShare);
+    } else if (const std::string format = declared_tensor_format(benchmark_); !format.empty()) {
+      read_tensor(format, value_at(theory.tensor_flops_per_second, format));
     } else if (workload == "limit_launch") {
       add_latency("launch_latency", "launch and wait", metric::kUntracedWall, 1);
     } else if (workload == "limit_graph") {
@@ -60,7 +67,8 @@ class LimitReader {
     limit.bytes = bytes_;
     if (limit.device == kNone) limit.device = benchmark_.devices.front();
     // Copies that beat PCIe took another way, such as NVLink to the CPU.
-    if (limit.scope != LimitScope::gpu && limit.share() > 1.0) limit.theoretical.reset();
+    if (limit.unit == LimitUnit::bytes_per_second && limit.scope != LimitScope::gpu && limit.share() > 1.0)
+      limit.theoretical.reset();
     limit.falls_short = limit.share().value_or(1) < least_share;
     limits_.push_back(std::move(limit));
   }
@@ -73,6 +81,19 @@ class LimitReader {
 
   void add_latency(const char* key, const char* title, const char* time, double launches) {
     add({key, title, LimitUnit::ns, LimitScope::host}, launches, median_in(row_.metrics, time), 0);
+  }
+
+  /// How near the theory a healthy GPU comes depends on its power limit and on the library, so no share is too low.
+  void read_tensor(const std::string& format, std::optional<double> theoretical) {
+    bytes_ = integer_param(benchmark_, "side");
+    if (bytes_ < kLeastTensorSide) return;
+    add_kernel_rate({.key = std::string(kTensorKeyPrefix) + format,
+                     .title = tensor_title(format),
+                     .unit = LimitUnit::flops_per_second,
+                     .scope = LimitScope::power,
+                     .spread = value_at(row_.metrics, metric::kKernel).value_or(MetricSummary{}).spread.value_or(0),
+                     .library = counter_in(row_.counters, "cublaslt_version").value_or(0)},
+                    theoretical, 0);
   }
 
   void read_graph() {
@@ -169,11 +190,18 @@ Ceilings best_known_ceilings(const Run& run, const std::vector<Limit>& limits, I
     }
     return best ? best : theoretical;
   };
+  std::map<std::string, double> tensor;
+  for (const Limit& limit : limits) {
+    if (limit.device != device || !limit.key.starts_with(kTensorKeyPrefix)) continue;
+    double& best = tensor[limit.key.substr(kTensorKeyPrefix.size())];
+    best = std::max(best, limit.measured);
+  }
   const Ceilings theory = theoretical_ceilings(run.devices[device]);
   return {.memory_bytes_per_second = measured_or("memory_bandwidth", theory.memory_bytes_per_second),
           .fp32_flops_per_second = measured_or("fp32", theory.fp32_flops_per_second),
           .fp64_flops_per_second = measured_or("fp64", theory.fp64_flops_per_second),
-          .link_bytes_per_second = measured_or("upload", theory.link_bytes_per_second)};
+          .link_bytes_per_second = measured_or("upload", theory.link_bytes_per_second),
+          .tensor_flops_per_second = std::move(tensor)};
 }
 
 std::string format_limit(double value, LimitUnit unit) {

@@ -18,7 +18,8 @@ inline constexpr auto kNames<LimitUnit> = std::to_array<std::string_view>({"byte
                                                                            "ns"});
 
 /// What else has a say in a figure, and so how far healthy GPUs of one model differ in it.
-enum class LimitScope : std::uint8_t { gpu, link, host };
+/// `power` is for the tensor cores, which draw so much that the GPU lowers its clock.
+enum class LimitScope : std::uint8_t { gpu, power, link, host };
 
 struct Limit {
   std::string key;    ///< "memory_bandwidth"
@@ -27,10 +28,12 @@ struct Limit {
   LimitScope scope = LimitScope::gpu;
   Index device = kNone;    ///< Into Run::devices.
   Index peer = kNone;      ///< The destination of a peer copy.
-  std::int64_t bytes = 0;  ///< The row's parameter of that name, or 0. Only figures of equal size are comparable.
+  std::int64_t bytes = 0;  ///< The row's parameter of that name or `side`, or 0. Only equal sizes are comparable.
   double measured = 0;
   std::optional<double> theoretical;
   bool falls_short = false;
+  double spread = 0;   ///< Of a tensor limit: that of its row's time,
+  double library = 0;  ///< and the version of cuBLASLt.
 
   [[nodiscard]] std::optional<double> share() const {
     return theoretical ? std::optional(measured / *theoretical) : std::nullopt;
@@ -40,7 +43,8 @@ struct Limit {
 /// By device. `rows` are the summaries of `run.benchmarks`, in their order.
 std::vector<Limit> find_limits(const Run& run, const std::vector<BenchmarkSummary>& rows);
 
-/// A GPU's ceilings as measured, and in theory where the run did not measure them.
+/// A GPU's ceilings as measured, and in theory where the run did not measure them. The tensor cores' are only those
+/// that were measured, since they fall far short of the theory.
 Ceilings best_known_ceilings(const Run& run, const std::vector<Limit>& limits, Index device);
 
 /// "3,052 GB/s", "65.1 TFLOP/s" or "4.2 us"

@@ -19,8 +19,11 @@ constexpr std::int64_t kLeastCopyBytes = 64 << 20;
 
 void add_limit_figure(const Limit& limit, GpuProfile& profile) {
   const bool shared = limit.key.starts_with("shared_");
-  const Figure figure{limit.title, limit.unit, limit.scope, limit.measured,
-                      limit.scope != LimitScope::host && limit.peer == kNone && !shared};
+  // The tensor limits need a library that a machine may lack.
+  const bool everywhere = limit.scope == LimitScope::gpu || limit.scope == LimitScope::link;
+  const Figure figure{
+      limit.title,  limit.unit,   limit.scope, limit.measured, everywhere && limit.peer == kNone && !shared,
+      limit.spread, limit.library};
   // A GPU's peers may be near or far; its best one shows the state of its own links.
   const auto [place, is_new] = profile.figures.try_emplace(fmt::format("{}/{}", limit.title, limit.bytes), figure);
   if (!is_new && figure.slowness(place->second.value) < 1) place->second = figure;
@@ -52,7 +55,14 @@ void add_row_figure(const BenchmarkSummary& row, GpuProfile& profile) {
 
 }  // namespace
 
-double tolerated_slowness(LimitScope scope) {
+double tolerated_slowness(const Figure& figure, const Figure& standard) {
+  const LimitScope scope = figure.scope;
+  if (scope == LimitScope::power) {
+    // A run's spread does not show how chips and their cooling differ, and an erratic GPU must not excuse itself.
+    constexpr double kLeast = 1.1, kPerSpread = 3, kMost = 1.3;
+    if (figure.library != standard.library) return kMost;
+    return std::min(kLeast + kPerSpread * (figure.spread + standard.spread), kMost);
+  }
   if (scope == LimitScope::gpu) return 1.05;
   return scope == LimitScope::link ? 1.45 : 3;
 }

@@ -15,7 +15,8 @@ struct Figure {
   LimitUnit unit = LimitUnit::ns;
   LimitScope scope = LimitScope::gpu;
   double value = 0;
-  bool essential = false;  ///< A limit that every GPU has, and that accepting one cannot do without.
+  bool essential = false;          ///< A limit that every GPU has, and that accepting one cannot do without.
+  double spread = 0, library = 0;  ///< As in Limit.
 
   /// How many times slower this is than `other` in the same unit.
   [[nodiscard]] double slowness(double other) const { return unit == LimitUnit::ns ? value / other : other / value; }
@@ -23,7 +24,8 @@ struct Figure {
 
 /// The slowness that healthy GPUs of one model stay below. Kernel times repeat to a fraction of a percent; copies
 /// drift by up to 40% with the host, while half a link takes at least 1.6 times as long.
-double tolerated_slowness(LimitScope scope);
+/// A tensor limit gets more, the more the two figures scattered, and the most if other libraries measured them.
+double tolerated_slowness(const Figure& figure, const Figure& standard);
 
 struct GpuProfile {
   Device device;

@@ -32,7 +32,7 @@ void hold_against(const GpuProfile& gpu, const GpuProfile& standard, ReferenceCh
       continue;
     }
     const Figure& figure = found->second;
-    const bool fails = figure.slowness(expected.value) > tolerated_slowness(figure.scope);
+    const bool fails = figure.slowness(expected.value) > tolerated_slowness(figure, expected);
     check.rows.push_back({gpu.device, figure, expected.value, fails});
     if (!fails) continue;
     fail(fmt::format("{} is {}, against the reference's {}", figure.title, format_limit(figure.value, figure.unit),

@@ -51,7 +51,8 @@ struct KernelRoofline {
   /// From counters, or else from what a benchmark with one kernel declares. The chart's point is
   /// (`flops_per_byte`, `flops_per_second`); a kernel without floating-point work has none.
   std::optional<double> bytes_per_second, flops_per_second, flops_per_byte;
-  bool fp64 = false;  ///< Its floating-point work is held against the FP64 ceiling.
+  bool fp64 = false;          ///< Its floating-point work is held against the FP64 ceiling.
+  std::string tensor_format;  ///< "bf16", where it uses the tensor cores in one known format.
 
   KernelBound bound = KernelBound::unknown;
   std::string reason;           ///< "too small a grid: 32 blocks for 132 SMs"

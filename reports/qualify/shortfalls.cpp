@@ -101,6 +101,11 @@ std::vector<Shortfall> find_shortfalls(const Run& run, const std::vector<Limit>&
       found.push_back({soak.device, "soak",
                        fmt::format("{} of the soak's {} rounds gave a wrong result", soak.wrong_rounds, soak.rounds)});
     }
+    if (soak.wrong_tensor_rounds > 0) {
+      found.push_back({soak.device, "soak",
+                       fmt::format("{} of the soak's {} rounds on the tensor cores gave a wrong result",
+                                   soak.wrong_tensor_rounds, soak.tensor_rounds)});
+    }
     if (soak.drift() > kMostSoakDrift) {
       found.push_back(
           {soak.device, "soak", fmt::format("it became {} slower during the soak", format_percent(soak.drift()))});

@@ -5,7 +5,8 @@
 
 namespace gpuwork {
 
-GPUWORK_TO_JSON(Ceilings, memory_bytes_per_second, fp32_flops_per_second, fp64_flops_per_second, link_bytes_per_second)
+GPUWORK_TO_JSON(Ceilings, memory_bytes_per_second, fp32_flops_per_second, fp64_flops_per_second, link_bytes_per_second,
+                tensor_flops_per_second)
 GPUWORK_TO_JSON(Roof, device, ceilings, theoretical)
 GPUWORK_TO_JSON(Occupancy, theoretical, limited_by, blocks_per_sm, waves)
 
@@ -37,8 +38,9 @@ void to_json(Json& json, const Limit& limit) {
 }
 
 void to_json(Json& json, const Soak& soak) {
-  json = json_object(
-      {GPUWORK_MEMBERS(soak, device, seconds, rounds, wrong_rounds, first_ns, last_ns), {"drift", soak.drift()}});
+  json = json_object({GPUWORK_MEMBERS(soak, device, seconds, rounds, wrong_rounds, first_ns, last_ns),
+                      {"drift", soak.drift()},
+                      GPUWORK_MEMBERS(soak, tensor_rounds, wrong_tensor_rounds, tensor_flops_per_second)});
 }
 
 void to_json(Json& json, const Qualification& qualification) {

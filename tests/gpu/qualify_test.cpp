@@ -52,6 +52,43 @@ TEST_F(Qualify, TwoShardsOnOneGpuGiveEveryLimit) {
   }
 }
 
+TEST_F(Qualify, TheTensorCoresGiveACheckedLimitInEachFormatThatTheyHave) {
+  const Measured result = measure("bench", "--processes 1 --filter '^limit_(tensor|fp32)' --soak 2s --devices 0");
+  EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
+  for (const std::string& warning : result.row("limit_tensor/format:fp16").warnings) {
+    if (warning.find("cuBLASLt was not found") != std::string::npos) GTEST_SKIP() << warning;
+  }
+  const double capability = std::stod(result.run.devices.at(0).compute_capability);
+  const Roof& roof = result.summary.qualification.roofline.roofs.at(0);
+  for (const auto& [format, least] :
+       std::map<std::string, double>{{"tf32", 8}, {"fp16", 7}, {"bf16", 8}, {"fp8", 8.9}, {"int8", 7.5}, {"fp4", 10}}) {
+    const BenchmarkSummary& row = result.row("limit_tensor/format:" + format);
+    SCOPED_TRACE(row.name + " " + row.error + testing::PrintToString(row.warnings));
+    EXPECT_EQ(row.skipped, capability < least);
+    EXPECT_EQ(row.verified == true, !row.skipped);
+    if (row.verified != true) continue;
+    const double rate = roof.ceilings.tensor_flops_per_second.at(format);
+    EXPECT_GT(rate, roof.ceilings.fp32_flops_per_second.value_or(0) / 2);
+    if (!roof.theoretical.tensor_flops_per_second.contains(format)) continue;
+    EXPECT_NEAR(rate / roof.theoretical.tensor_flops_per_second.at(format), 0.65, 0.35);
+  }
+  const Soak& soak = result.summary.qualification.soaks.at(0);
+  EXPECT_GT(soak.tensor_rounds, 0);
+  EXPECT_EQ(soak.wrong_tensor_rounds, 0);
+  EXPECT_NEAR(soak.tensor_flops_per_second.value_or(0) / roof.ceilings.tensor_flops_per_second.at("fp16"), 0.85, 0.35);
+}
+
+TEST_F(Qualify, WithoutCublasLtTheTensorRowsAreSkippedAndNothingFails) {
+  const Measured result =
+      measure("bench", "--processes 1 --filter '^limit_tensor' --soak 1s --devices 0", "GPUWORK_CUBLASLT=/no/such.so ");
+  EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
+  EXPECT_TRUE(result.summary.qualification.limits.empty());
+  EXPECT_TRUE(result.row("limit_tensor/format:fp16").skipped);
+  for (const char* name : {"limit_tensor/format:fp16", "soak"})
+    EXPECT_NE(testing::PrintToString(result.row(name).warnings).find("/no/such.so"), std::string::npos) << name;
+  EXPECT_EQ(result.row("soak").verified, true);
+}
+
 TEST_F(Qualify, ASoakIsCheckedAndWatched) {
   const Measured result = measure("bench", "--processes 1 --devices 0 --filter '^limit_launch' --soak 1s");
   EXPECT_EQ(result.row("soak").verified, true) << result.outcome.err;
