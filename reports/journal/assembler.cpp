@@ -198,6 +198,11 @@ class Assembler::File final : public Sink {
     since_origin(state.time);
     owner_.readings_.add(state);
   }
+  void add(const LiveSample& sample) {
+    since_origin(sample.start, sample.duration_ns);
+    owner_.live_.add(sample);
+  }
+  void add(const LiveProblem& problem) { owner_.live_.add(problem); }
   void add(const CounterValue& counter) { counter_values_[std::string(counter.name.view)] = counter.value.value; }
   void add(const CountedLaunch& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
   void add(const CountedShape& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
@@ -386,6 +391,7 @@ Run Assembler::finish() {
   counters_.add_to(run_);
   add_samples(run_, samples_.profiles(gpu_lines_));
   normalize(run_.timeline);
+  live_.add_to(run_);
   return std::move(run_);
 }
 

@@ -8,6 +8,7 @@
 #include "reports/journal/decoder.hpp"
 #include "reports/journal/file_stacks.hpp"
 #include "reports/journal/gpu_readings.hpp"
+#include "reports/journal/live_readings.hpp"
 #include "reports/model/run.hpp"
 #include "reports/model/table.hpp"
 
@@ -49,6 +50,7 @@ class Assembler {
   Interner<Work> works_{run_.timeline.works};
   RunStacks stacks_{run_};
   GpuReadings readings_;
+  LiveReadings live_;
   CounterMeans counters_;
   LinesOfModules gpu_lines_;
   InstructionSums samples_;

@@ -21,6 +21,7 @@ inline constexpr const char* kRecorderFaults = "recorder_faults";  ///< The reco
 inline constexpr const char* kInterrupted = "interrupted";         ///< Not all processes or repeats were run.
 inline constexpr const char* kMissingFiles = "missing_files";      ///< A journal had them when its run ended.
 inline constexpr const char* kDeviceLaunches = "device_launches";  ///< Kernels ran that can launch others.
+inline constexpr const char* kLiveSamples = "live_samples";        ///< Live counters overflowed or ended early.
 
 // Only in other tools' traces.
 inline constexpr const char* kDroppedByTracer = "dropped_by_tracer";  ///< The trace itself says so.

@@ -388,6 +388,24 @@ struct CountedShape : CountedLaunch {
   }
 };
 
+/// A row of LiveSamples, of any GPU that CUDA shows.
+struct LiveSample {
+  Time start;
+  Ns duration_ns = 0;
+  Text uuid;
+  std::array<std::int64_t, 6> values{};
+  static void fields(auto& r, auto& io) {
+    io(r.start, r.duration_ns, r.uuid, r.values[0], r.values[1], r.values[2], r.values[3], r.values[4], r.values[5]);
+  }
+};
+
+/// A warning about the live counters of one GPU, or without a UUID of all. It matters only if the run uses that GPU.
+struct LiveProblem {
+  Text uuid, text;
+  bool lost = false;  ///< Samples are missing because of it.
+  static void fields(auto& r, auto& io) { io(r.uuid, r.text, r.lost); }
+};
+
 /// The DWARF line table of a module of GPU code, with the addresses that InstructionValue uses.
 struct ModuleLines {
   std::int64_t module = 0;
@@ -420,8 +438,8 @@ using Record =
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
                  Warning, Document, RunningRow, End, GpuFact, GpuState, CounterValue, CountedLaunch, CounterProblem,
                  CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
-                 NativeStack, CallStack, NodeStack, HostSample, CountedShape, ModuleLines, InstructionSamples,
-                 InstructionCount, PatchedLaunch>;
+                 NativeStack, CallStack, NodeStack, HostSample, CountedShape, LiveSample, LiveProblem, ModuleLines,
+                 InstructionSamples, InstructionCount, PatchedLaunch>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

@@ -136,8 +136,8 @@ class RunChecker {
       }
       if constexpr (std::is_same_v<Value, std::int64_t>) {
         if (name == "start_ns" || name == "time_ns") check_column(place, column, -kMaxTimeNs);
-        if (name == "duration_ns") check_column(place, column, 0);
-        if (name == "bytes") check_column(place, column, kNone);
+        if (name == "duration_ns" || name == "filtered_ns") check_column(place, column, 0);
+        if (name.ends_with("bytes") || name.ends_with("_ppm")) check_column(place, column, kNone);
       }
     });
   }

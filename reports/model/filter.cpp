@@ -8,6 +8,7 @@
 #include "reports/base/lists.hpp"
 #include "reports/base/pattern.hpp"
 #include "reports/model/intervals.hpp"
+#include "reports/model/live_join.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/model/range_work.hpp"
 #include "reports/model/table.hpp"
@@ -153,10 +154,13 @@ void filter_run(Run& run, const RunFilter& filter) {
       filter.ranges.empty() ? std::vector<bool>(timeline.operations.size(), true) : keep_ranges(run, filter);
 
   Operations& operations = timeline.operations;
-  keep_rows_if(operations, [&](Index row) {
-    return devices[timeline.stream_of(row).device] && works[operations.work[row]] && in_range[row] &&
-           operations.start_ns[row] >= window.start && operations.start_ns[row] < window.end;
-  });
+  std::vector<bool> kept(operations.size());
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    kept[row] = devices[timeline.stream_of(row).device] && works[operations.work[row]] && in_range[row] &&
+                operations.start_ns[row] >= window.start && operations.start_ns[row] < window.end;
+  }
+  keep_live_samples_of(run, kept);
+  keep_rows_if(operations, [&](Index row) { return kept[row]; });
   if (operations.size() == 0) throw InputError("no GPU work passes the filter");
   trim_host_side(timeline, kept_host_times(run, filter));
   normalize(timeline);

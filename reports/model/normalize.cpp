@@ -151,6 +151,7 @@ void normalize(Timeline& timeline) {
   sort_by(timeline.allocations, timeline.allocations.time_ns);
   sort_by(timeline.overheads, timeline.overheads.start_ns);
   sort_by(timeline.telemetry, timeline.telemetry.time_ns);
+  sort_by(timeline.live_samples, timeline.live_samples.start_ns);
   sort_by(timeline.host_samples, timeline.host_samples.start_ns);
   link_callers(timeline);
   link_parents(timeline);

@@ -82,6 +82,7 @@ void visit_references(auto& run, auto&& visit) {
   all({"timeline.overheads.name", Target::names}, timeline.overheads.name);
   all({"timeline.overheads.thread", Target::threads, true}, timeline.overheads.thread);
   all({"timeline.telemetry.device", Target::devices}, timeline.telemetry.device);
+  all({"timeline.live_samples.device", Target::devices}, timeline.live_samples.device);
   all({"timeline.stacks.frame", Target::frames}, timeline.stacks.frame);
   all({"timeline.stacks.parent", Target::stacks, true}, timeline.stacks.parent);
   all({"timeline.host_samples.thread", Target::threads}, timeline.host_samples.thread);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "reports/model/intervals.hpp"
+#include "reports/model/live_samples.hpp"
 #include "reports/model/types.hpp"
 #include "reports/model/work.hpp"
 
@@ -328,6 +329,7 @@ struct Timeline {
   Allocations allocations;
   Overheads overheads;
   Telemetry telemetry;
+  LiveSamples live_samples;
   Coefficients coefficients;
   Stacks stacks;
   HostSamples host_samples;
@@ -340,6 +342,7 @@ struct Timeline {
     visit("allocations", timeline.allocations);
     visit("overheads", timeline.overheads);
     visit("telemetry", timeline.telemetry);
+    visit("live_samples", timeline.live_samples);
     visit("coefficients", timeline.coefficients);
     visit("stacks", timeline.stacks);
     visit("host_samples", timeline.host_samples);

@@ -104,6 +104,7 @@ Run run_with_everything() {
   timeline.allocations.add({.time_ns = 6, .bytes = 6'000'000'000, .released = true, .process = 0, .device = 0});
   timeline.overheads.add({.start_ns = 1, .duration_ns = 2, .name = 0, .thread = 0});
   timeline.telemetry.add({.time_ns = 8, .device = 0, .sm_clock_mhz = 1980, .throttle_reasons = 4});
+  timeline.live_samples.add({.start_ns = 9, .duration_ns = 50, .device = 0, .values = {1, 2, 3, 4, kNone, 6}});
   normalize(timeline);
   return run;
 }
