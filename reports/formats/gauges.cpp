@@ -67,10 +67,42 @@ void add_telemetry_gauges(const Telemetry& table, std::vector<Gauge>& gauges) {
   add("Temperature", "°C", table.temperature_c, 1);
 }
 
+/// They read 0 where there is no sample.
+void add_live_gauges(const Run& run, std::vector<Gauge>& gauges) {
+  const LiveSamples& table = run.timeline.live_samples;
+  const std::vector<std::vector<Index>> rows = table.by_device(run.devices.size());
+  for (Index device = 0; device < std::ssize(rows); ++device) {
+    const auto add = [&](const char* name, const char* unit, live::Counter counter, double scale) {
+      constexpr double kHighest = 1e12;
+      Gauge gauge{name, unit, device};
+      for (const Index row : rows[device]) {
+        if (table.values[counter][row] == kNone) continue;
+        const double rate = table.amount(counter, row) / static_cast<double>(table.duration_ns[row]);
+        const std::int64_t value = std::llround(std::min(rate * scale, kHighest));
+        const bool goes_on = !gauge.time_ns.empty() && gauge.time_ns.back() == table.start_ns[row];
+        if (goes_on && gauge.value.end()[-2] == value) {
+          gauge.time_ns.back() = table.time(row).end;
+          continue;
+        }
+        set_gauge(gauge, table.start_ns[row], value);
+        set_gauge(gauge, table.time(row).end, 0);
+      }
+      if (!gauge.time_ns.empty()) gauges.push_back(std::move(gauge));
+    };
+    add("Memory reads", "GB/s", live::dram_read, 1);
+    add("Memory writes", "GB/s", live::dram_write, 1);
+    add("SMs active", "%", live::sm_active, 100);
+    add("Tensor pipes active", "%", live::tensor_active, 100);
+    add("PCIe in", "MB/s", live::pcie_in, 1000);
+    add("PCIe out", "MB/s", live::pcie_out, 1000);
+  }
+}
+
 }  // namespace
 
 std::vector<Gauge> state_gauges(const Run& run) {
   std::vector<Gauge> gauges;
+  add_live_gauges(run, gauges);
   add_memory_gauges(run, gauges);
   add_telemetry_gauges(run.timeline.telemetry, gauges);
   return gauges;

@@ -1,4 +1,4 @@
-// Quantities that vary along the timeline: memory in use, copy bandwidth, clocks, power and temperature.
+// Quantities that vary along the timeline: live counters, memory in use, copy bandwidth, clocks, power and temperature.
 #pragma once
 
 #include <string>
@@ -18,7 +18,8 @@ struct Gauge {
   std::vector<std::int64_t> value;
 };
 
-/// Memory of each kind that each process has allocated while it was traced, then the readings of each GPU.
+/// Live counters, the memory of each kind that each process has allocated while it was traced, and the readings of
+/// NVML.
 std::vector<Gauge> state_gauges(const Run& run);
 
 /// For each GPU and kind of copy, the summed rate of the copies under way.

@@ -41,9 +41,10 @@ std::string trace_work_arguments(const Run& run, const Work& work) {
 /// Perfetto drops what lies before time 0.
 Ns trace_origin(const Timeline& timeline) {
   Ns origin = 0;
-  for (const auto* times : {&timeline.operations.start_ns, &timeline.calls.start_ns, &timeline.ranges.start_ns,
-                            &timeline.overheads.start_ns, &timeline.host_samples.start_ns,
-                            &timeline.allocations.time_ns, &timeline.telemetry.time_ns}) {
+  for (const auto* times :
+       {&timeline.operations.start_ns, &timeline.calls.start_ns, &timeline.ranges.start_ns,
+        &timeline.overheads.start_ns, &timeline.host_samples.start_ns, &timeline.allocations.time_ns,
+        &timeline.telemetry.time_ns, &timeline.live_samples.start_ns}) {
     if (!times->empty()) origin = std::min(origin, times->front());
   }
   return origin;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/measure/live_use.hpp"
 #include "reports/measure/steps.hpp"
 
 namespace gpuwork {
@@ -30,6 +31,7 @@ struct StepSummary {
   std::int64_t processes = 1;
   std::vector<OtherLoop> other_loops;
   std::optional<Ns> untraced_wall_ns;  ///< An estimate of the median step without the tracer.
+  std::optional<LiveUse> live;         ///< Of the mean step.
 };
 
 std::optional<StepSummary> summarize_steps(const Run& run, const Steps& steps);

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include "reports/measure/groupings.hpp"
+#include "reports/measure/live_use.hpp"
 
 namespace gpuwork {
 
@@ -15,6 +16,7 @@ struct DeviceSummary : Totals {
   Index device = kNone;  ///< Into Run::devices.
   std::int64_t id = 0;
   std::string name, uuid, host;
+  std::optional<LiveUse> live;
 };
 
 /// The devices that did work, in the run's order.
@@ -25,6 +27,7 @@ struct KernelSummary {
   std::int64_t count = 0;
   Ns total_ns = 0, min_ns = 0, median_ns = 0, max_ns = 0;
   std::map<std::string, double> counters;  ///< Means per launch.
+  std::optional<LiveUse> live;
 };
 
 /// One row for each name, by falling total time; of the launches that `keep` takes, or of all.
@@ -34,6 +37,7 @@ std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function
 struct RangeSummary : RangeTotals {
   std::string name, domain;
   std::int64_t count = 0;
+  std::optional<LiveUse> live;
 };
 
 /// In the order of first appearance.

@@ -2,6 +2,7 @@
 #include "reports/present/charts.hpp"
 #include "reports/present/documents.hpp"
 #include "reports/present/flame_graph.hpp"
+#include "reports/present/live_tables.hpp"
 #include "reports/present/source_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/summary_tables.hpp"
@@ -31,6 +32,7 @@ void add_recording(Document& document, const Run& run, const Summary& summary, s
   if (summary.devices.empty()) document.add(Topic::verdict, Prose{{{"This run holds no GPU work."}}});
   add_source(document, run, summary, most_rows);
   add_recording_tables(document, run, summary, most_rows);
+  add_live_counters(document, run, summary, most_rows);
   if (document.depth != Depth::brief || !run.counters.empty()) add_roofline(document, run, summary, most_rows);
 }
 

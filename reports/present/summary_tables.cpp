@@ -11,6 +11,7 @@
 #include "reports/present/benchmark_tables.hpp"
 #include "reports/present/explanation_tables.hpp"
 #include "reports/present/line_tables.hpp"
+#include "reports/present/live_tables.hpp"
 #include "reports/present/qualification_tables.hpp"
 #include "reports/present/roofline_tables.hpp"
 #include "reports/present/source_tables.hpp"
@@ -37,6 +38,8 @@ constexpr const char* kNeedsIdleTime = "a recording with idle time, and no --ker
 
 constexpr const char* kNeedsLines =
     "a run that was recorded with stacks, and in them a frame of your own code, which --own-code can name";
+
+constexpr const char* kNeedsLive = "`gpuwork record --live-counters`";
 
 constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"benchmarks", benchmark_table, "benchmarks", false},
@@ -74,6 +77,9 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"counters", counter_table, "--counters on `gpuwork bench` or `record`", false},
     {"source", source_line_table, "--source on `gpuwork bench` or `record`", false},
     {"causes", cause_table, "--source with --counters, and a kernel with avoidable work", false},
+    {"live-kernels", live_kernel_table, kNeedsLive, false},
+    {"live-ranges", live_range_table, "`gpuwork record --live-counters`, and ranges that launch GPU work", false},
+    {"live-devices", live_device_table, kNeedsLive, false},
     {"conditions", conditions_table, "a timeline with telemetry", false},
 });
 

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "reports/explain/explain.hpp"
+#include "reports/summary/live_summary.hpp"
 
 namespace gpuwork {
 namespace {
@@ -64,6 +65,7 @@ Summary summarize(const Run& run, const AnalysisOptions& options) {
   summary.explanation = explain_run(meter, {summary.devices, ranges, summary.benchmarks}, chosen);
   summary.ranges = ranges.get();
   summary.steady_conditions = find_conditions(run, steady_times(summary.explanation.phases));
+  add_live_use(meter, summary);
   return summary;
 }
 

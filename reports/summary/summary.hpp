@@ -34,6 +34,7 @@ struct Summary {
   std::vector<SourceLine> source_lines;
   RunExplanation explanation;
   std::vector<Conditions> steady_conditions;  ///< The GPUs' clocks in `explanation.steady`.
+  std::optional<LiveUse> live;                ///< Of all the work of a repetition.
 
   std::vector<MemoryPeak> memory;
   std::vector<NamedTime> calls;

@@ -17,11 +17,13 @@ Json params_by_name(const std::vector<Param>& params) {
 
 }  // namespace
 
+GPUWORK_TO_JSON(LiveUse, dram_read_bytes, dram_write_bytes, dram_bytes_per_second, memory_share, tensor_active,
+                sm_active, pcie_in_bytes, pcie_out_bytes, sampled_share, estimate)
 GPUWORK_TO_JSON(CopyTotal, count, bytes, ns)
 GPUWORK_TO_JSON(TimeSplit, compute, transfer, overlap, idle)
 GPUWORK_TO_JSON(DeviceSummary, id, name, uuid, host, device, kernel_count, kernel_ns, memset_count, memset_ns,
-                graph_count, graph_ns, copies, busy_ns, span_ns, split_ns)
-GPUWORK_TO_JSON(KernelSummary, name, count, total_ns, min_ns, median_ns, max_ns, counters)
+                graph_count, graph_ns, copies, busy_ns, span_ns, split_ns, live)
+GPUWORK_TO_JSON(KernelSummary, name, count, total_ns, min_ns, median_ns, max_ns, counters, live)
 
 void to_json(Json& json, const RangeSummary& range) {
   const CopyTotal copies = range.all_copies();
@@ -30,7 +32,8 @@ void to_json(Json& json, const RangeSummary& range) {
                       {"copy_bytes", copies.bytes.value_or(0)},
                       {"copy_ns", copies.ns},
                       {"memset_count", range.memset_count},
-                      {"gpu_ns", range.gpu_ns()}});
+                      {"gpu_ns", range.gpu_ns()},
+                      {"live", range.live}});
 }
 
 GPUWORK_TO_JSON(MetricSummary, median, min, max, spread, processes, iterations)
@@ -66,7 +69,7 @@ Json summary_json(const Summary& summary) {
       {GPUWORK_MEMBERS(summary, complete, loss, warnings),
        {"samples", summary.repetitions},
        GPUWORK_MEMBERS(summary, wall_ns, clocks, versions, devices, kernels, ranges, benchmarks, qualification,
-                       source_lines, memory, calls, failed_calls, overheads, threads),
+                       source_lines, memory, calls, failed_calls, overheads, threads, live),
        members_of(summary.explanation),
        {"steady", steady ? json_object({members_of(*steady), {"conditions", summary.steady_conditions}}) : Json()}});
 }

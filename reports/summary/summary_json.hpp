@@ -10,6 +10,7 @@ Json summary_json(const Summary& summary);
 
 /// Its parts. The explanation's keys stand among the summary's own.
 void to_json(Json& json, const TimeSplit& value);
+void to_json(Json& json, const LiveUse& value);
 void to_json(Json& json, const KernelSummary& value);
 void to_json(Json& json, const CodeLine& where);
 void to_json(Json& json, const Conditions& value);
