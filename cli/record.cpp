@@ -45,6 +45,9 @@ class Record : public Command {
         {"--range", &settings.range, "Trace only while an NVTX range of this name is open", "NAME[@DOMAIN]"},
         {"--profiler-api", &settings.profiler_api, "Trace only between cudaProfilerStart and cudaProfilerStop"},
         {"--repeat", &repeats_, "Run the program this often, with controls, as repetitions for compare", "N"},
+        {"--live-counters", &live_counters_, "Sample memory, SM, tensor and PCIe activity during the run"},
+        {"--live-interval", &live_interval_, "The time between those samples; by default 250us for up to 2 GPUs",
+         "TIME"},
         {"--no-stacks", &no_stacks_, "Do not note which line of the program makes each call"},
         {"--no-telemetry", &no_telemetry_, "Take no readings of clocks, power and health"},
         {"--no-calibration", &no_calibration_, "Do not measure the tracer's own cost; assume default rates"},
@@ -66,7 +69,11 @@ class Record : public Command {
     const std::filesystem::path& path = claim.path();
     Supervisor supervisor;
     JournalFolder journal(path, context());
-    if (!no_telemetry_) journal.watch_gpus();
+    if (live_counters_) {
+      journal.watch_gpus_live(live_interval_ns_, supervisor);
+    } else if (!no_telemetry_) {
+      journal.watch_gpus();
+    }
     const int status = run_recorded(request_, journal, supervisor);
     try {
       if (counters && status == 0) count_recorded(request_, *counters, journal, supervisor);
@@ -111,6 +118,12 @@ class Record : public Command {
     if (!every_.empty() && (settings.duration_ns == 0 || settings.period_ns <= settings.duration_ns)) {
       throw InputError("--every needs a --duration that is shorter, such as --duration 1s --every 5m");
     }
+    live_interval_ns_ = time_of(live_interval_);
+    if (!live_interval_.empty() && !live_counters_) throw InputError("--live-interval needs --live-counters");
+    if (!live_interval_.empty() && (live_interval_ns_ < 20'000 || live_interval_ns_ > 10'000'000)) {
+      throw InputError("--live-interval must be between 20us and 10ms");
+    }
+    if (live_counters_ && no_telemetry_) throw InputError("--live-counters are telemetry: leave out --no-telemetry");
     if (output_.empty() || output_ == "-") throw InputError("-o must name a file: standard output is the program's");
   }
 
@@ -122,6 +135,8 @@ class Record : public Command {
                     {"unified_memory", settings.unified_memory},
                     {"stacks", settings.stacks ? "" : "off"},
                     {"source", settings.source ? "on" : ""},
+                    {"live_counters", live_counters_ ? "on" : ""},
+                    {"live_interval", live_interval_},
                     {"delay", delay_},
                     {"duration", duration_},
                     {"every", every_},
@@ -134,6 +149,9 @@ class Record : public Command {
   CounterOptions counters_;
   RecordRequest request_;
   std::string delay_, duration_, every_, output_ = "gpuwork.json";
+  bool live_counters_ = false;
+  std::string live_interval_;
+  Ns live_interval_ns_ = 0;
   std::optional<int> repeats_;
   std::vector<std::string> labels_;
   bool keep_journal_ = false, no_stacks_ = false, no_telemetry_ = false, no_calibration_ = false, quiet_ = false;

@@ -109,10 +109,25 @@ void JournalFolder::write(const journal::Record& record) {
   writer_.flush();
 }
 
+void JournalFolder::watch_gpus_live(Ns interval_ns, Supervisor& supervisor) {
+  watcher_.emplace(std::vector<std::string>{"watch", path_, std::to_string(interval_ns)});
+  live_ = watcher_->await_output(std::chrono::seconds(60), [&] { return supervisor.stop_signal() != 0; });
+  if (live_) return;
+  write(journal::LiveProblem{.text = {watcher_->has_ended()
+                                          ? "No live counters: gpuwork-probe died while it started them."
+                                          : "No live counters: the driver had not started them after a minute."}});
+  watch_gpus();
+}
+
 void JournalFolder::stop_watching() {
   if (!watcher_) return;
   // NVML can take seconds to start, and a program that wrote no file has used no GPU.
-  if (std::ranges::any_of(journal_files(path_), journal::is_process_file)) watcher_->finish(std::chrono::seconds(10));
+  if (std::ranges::any_of(journal_files(path_), journal::is_process_file)) {
+    const std::string said = watcher_->finish(std::chrono::seconds(10));
+    if (live_ && said.find("ended\n") == std::string::npos) {
+      write(journal::LiveProblem{.text = {"Live counters ended early: gpuwork-probe died or hung."}, .lost = true});
+    }
+  }
   watcher_.reset();
 }
 

@@ -30,6 +30,8 @@ class JournalFolder {
   /// Has telemetry and health readings written into it until the timing ends, by a process of their own so that they
   /// cost the measured one nothing. Call it while there is a Supervisor.
   void watch_gpus() { watcher_.emplace(std::vector<std::string>{"watch", path_}); }
+  /// The same with live counters, which run by the time that it returns. An interval of 0 is the default.
+  void watch_gpus_live(Ns interval_ns, Supervisor& supervisor);
 
   /// Runs a process that writes into this journal, as part of that repetition.
   ChildEnd run(Supervisor& supervisor, ChildSpec spec, const journal::CaptureSettings& settings);
@@ -61,7 +63,7 @@ class JournalFolder {
   std::optional<Probe> watcher_;
   std::optional<Ns> repetition_start_ns_;
   Ns repetition_wall_ns_ = 0;
-  bool has_repetition_ = false, saved_ = false;
+  bool has_repetition_ = false, saved_ = false, live_ = false;
 };
 
 }  // namespace gpuwork

@@ -50,6 +50,19 @@ Probe::~Probe() {
   kill(pid_, SIGKILL);  // Not waited for: a broken GPU can hold it in the driver.
 }
 
+bool Probe::has_ended() const {
+  siginfo_t end{};
+  return waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0;
+}
+
+bool Probe::await_output(std::chrono::milliseconds patience, const std::function<bool()>& give_up) const {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (char first = 0; pread(output_, &first, 1, 0) <= 0; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    if (has_ended() || std::chrono::steady_clock::now() > deadline || give_up()) return false;
+  }
+  return true;
+}
+
 std::string Probe::finish(std::chrono::milliseconds patience, const std::function<bool()>& give_up) {
   close(std::exchange(input_, -1));
   const auto deadline = std::chrono::steady_clock::now() + patience;

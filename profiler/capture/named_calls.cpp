@@ -34,7 +34,7 @@ void call_by_name(const Cupti& cupti, const char* function, void* parameters) {
   try {
     check(cupti, result, function);
   } catch (const CuptiError& error) {
-    throw CuptiError(error.what() + std::string(counter_remedy(result)));
+    throw CallError(error.what() + std::string(counter_remedy(result)), result);
   }
 }
 

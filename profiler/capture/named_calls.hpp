@@ -5,7 +5,13 @@
 
 namespace gpuwork::capture {
 
-/// Throws CuptiError with the call, the code and, where there is one, the remedy.
+/// A call that CUPTI has refused.
+struct CallError : CuptiError {
+  CallError(const std::string& text, CUptiResult status) : CuptiError(text), result(status) {}
+  CUptiResult result;
+};
+
+/// Throws CallError with the call, the code and, where there is one, the remedy.
 void call_by_name(const Cupti& cupti, const char* function, void* parameters);
 
 }  // namespace gpuwork::capture

@@ -12,6 +12,7 @@
 namespace gpuwork::counters {
 
 using capture::call_by_name;
+using capture::CallError;
 using capture::Cupti;
 using capture::CuptiError;
 

@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <stdexcept>
+
+#include "profiler/base/cuda_text.hpp"
 
 // A name may be cuda.h's macro for a versioned one, so it is expanded before it is quoted.
 #define GPUWORK_QUOTED(text) #text
@@ -11,10 +14,10 @@
 namespace gpuwork::counters {
 namespace {
 
-/// The driver has loaded this library, so it is there.
+/// Null only in a process that the driver has not loaded this code into, and that has no driver.
 void* driver_function(const char* name) {
   static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
-  return dlsym(library, name);
+  return library == nullptr ? nullptr : dlsym(library, name);
 }
 
 // Each thread reads one 32-byte sector. In PTX, because this library may not bring a CUDA runtime into the program.
@@ -50,6 +53,26 @@ bool read_sectors_at(CUdeviceptr start, unsigned blocks, unsigned threads) {
 }
 
 }  // namespace
+
+std::vector<std::string> visible_gpu_uuids() {
+  const auto check = [](const char* call, CUresult result) {
+    if (result == CUDA_SUCCESS) return;
+    throw std::runtime_error(call + (" failed with CUDA's error " + std::to_string(result)) + "; run `gpuwork doctor`");
+  };
+  if (GPUWORK_DRIVER(cuInit) == nullptr) throw std::runtime_error("no NVIDIA driver was found (libcuda.so.1)");
+  check("cuInit", GPUWORK_DRIVER(cuInit)(0));
+  int count = 0;
+  check("cuDeviceGetCount", GPUWORK_DRIVER(cuDeviceGetCount)(&count));
+  std::vector<std::string> uuids;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    CUdevice device = 0;
+    CUuuid uuid{};
+    check("cuDeviceGet", GPUWORK_DRIVER(cuDeviceGet)(&device, ordinal));
+    check("cuDeviceGetUuid", GPUWORK_DRIVER(cuDeviceGetUuid_v2)(&uuid, device));
+    uuids.push_back(uuid_text("GPU", uuid));
+  }
+  return uuids;
+}
 
 bool wait_for_gpu() { return GPUWORK_DRIVER(cuCtxSynchronize)() == CUDA_SUCCESS; }
 

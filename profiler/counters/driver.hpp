@@ -1,12 +1,17 @@
-// The calls of CUDA's driver that counting needs. They act on the current context.
+// The calls of CUDA's driver that counting needs. All but the first act on the current context.
 #pragma once
 
 #include <cuda.h>
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace gpuwork::counters {
+
+/// Starts the driver, without a context. The position of a UUID is CUDA's index. Throws std::runtime_error.
+std::vector<std::string> visible_gpu_uuids();
 
 /// False if the context has failed.
 bool wait_for_gpu();

@@ -17,7 +17,7 @@ std::string other_name_of(const std::string& metric) {
 
 Evaluator empty_evaluator(const Cupti& cupti, const Chip& chip) {
   const auto made = GPUWORK_PROFILE(cupti, cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
-                                    .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.name.c_str(),
+                                    .profilerType = chip.profiler, .pChipName = chip.name.c_str(),
                                     .pCounterAvailabilityImage = chip.availability.data());
   return {made.pHostObject, [&cupti](CUpti_Profiler_Host_Object* object) {
             capture::guarded([&] {
@@ -101,12 +101,12 @@ std::vector<const char*> MetricSet::names() const {
   return pointers;
 }
 
-std::map<std::string, double> MetricSet::evaluate(std::span<const std::uint8_t> image) const {
+std::map<std::string, double> MetricSet::evaluate(std::span<const std::uint8_t> image, std::size_t range) const {
   std::vector<const char*> metrics = names();
   std::vector<double> numbers(metrics.size());
   GPUWORK_PROFILE(*cupti_, cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params,
                   .pHostObject = evaluator_.get(), .pCounterDataImage = image.data(),
-                  .counterDataImageSize = image.size(), .rangeIndex = 0, .ppMetricNames = metrics.data(),
+                  .counterDataImageSize = image.size(), .rangeIndex = range, .ppMetricNames = metrics.data(),
                   .numMetrics = metrics.size(), .pMetricValues = numbers.data());
   std::map<std::string, double> values;
   for (std::size_t i = 0; i < metrics.size(); ++i) {

@@ -16,6 +16,7 @@ namespace gpuwork::counters {
 struct Chip {
   std::string name;                        ///< "GH100"
   std::vector<std::uint8_t> availability;  ///< Which counters the driver offers; empty for all.
+  CUpti_ProfilerType profiler = CUPTI_PROFILER_TYPE_RANGE_PROFILER;  ///< Each has counters of its own.
 };
 
 using Evaluator = std::unique_ptr<CUpti_Profiler_Host_Object, std::function<void(CUpti_Profiler_Host_Object*)>>;
@@ -33,9 +34,10 @@ class MetricSet {
   /// As the chip has them. Valid while the set is.
   [[nodiscard]] std::vector<const char*> names() const;
 
-  /// The first range of a counter image. A value that is not a number, such as a hit rate without accesses, is left
-  /// out.
-  [[nodiscard]] std::map<std::string, double> evaluate(std::span<const std::uint8_t> image) const;
+  /// A range or a sample of a counter image. A value that is not a number, such as a hit rate without accesses, is
+  /// left out.
+  [[nodiscard]] std::map<std::string, double> evaluate(std::span<const std::uint8_t> image,
+                                                       std::size_t range = 0) const;
 
  private:
   const Cupti* cupti_;

@@ -1,5 +1,5 @@
 add_executable(gpuwork_probe)
 gpuwork_sources(gpuwork_probe .)
 target_link_libraries(gpuwork_probe PRIVATE
-  gpuwork_calibration_cuda gpuwork_capture_core gpuwork_formats_json gpuwork_machine)
+  gpuwork_calibration_cuda gpuwork_capture_core gpuwork_formats_json gpuwork_live gpuwork_machine)
 set_target_properties(gpuwork_probe PROPERTIES OUTPUT_NAME gpuwork-probe)

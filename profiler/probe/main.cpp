@@ -2,6 +2,9 @@
 //
 //   describe        prints the GPUs and the versions of driver, toolkit and CUPTI as a run's document
 //   watch JOURNAL   writes readings of all GPUs into that journal, until standard input ends
+//   watch JOURNAL INTERVAL_NS
+//                   the same with live counters, at an interval of 0 the default one; prints a line when they
+//                   run, and another when their last samples are written
 //   calibrate UUID LIBRARY JOURNAL SETTINGS on|off
 //                   prints the tracer's rates, with or without that of migrations, as a run's document
 #include <cuda_runtime_api.h>
@@ -15,6 +18,7 @@
 
 #include "profiler/base/cuda_text.hpp"
 #include "profiler/capture/cupti.hpp"
+#include "profiler/live/live_watch.hpp"
 #include "profiler/machine/gpu.hpp"
 #include "profiler/machine/nvml_facts.hpp"
 #include "profiler/probe/calibrate.hpp"
@@ -99,16 +103,27 @@ class NarrowLinks {
   std::map<std::string, GpuFacts> setups_;
 };
 
-void watch_gpus(const char* folder) {
+void tell(const char* line) {
+  std::puts(line);
+  std::fflush(stdout);
+}
+
+void watch_gpus(const char* folder, std::optional<Ns> live_interval_ns) {
   journal::Writer writer(folder, std::string(journal::kReadingsStem));
   const std::vector<std::string> uuids = all_gpu_uuids();
-  if (uuids.empty()) return;
+  if (uuids.empty() && !live_interval_ns) return;
   write_health(writer, uuids, health::before);
   NarrowLinks links;
   for (const std::string& uuid : uuids) {
     const GpuFacts setup = read_gpu_setup(uuid);
     for (const auto& [key, value] : setup) writer.write(journal::GpuFact{{uuid}, {key}, value});
     links.add(uuid, setup);
+  }
+  std::optional<live::Watch> live_counters;
+  if (live_interval_ns) {
+    write_states(writer, uuids);  // The clocks as they are without sampling.
+    live_counters.emplace(writer, *live_interval_ns);
+    tell("sampling");
   }
   // The pause grows with a long run, so that a week takes 16,000 readings and not 6 million.
   constexpr int kLeastPauseMs = 100;
@@ -120,6 +135,10 @@ void watch_gpus(const char* folder) {
     links.write_rises(writer);
     writer.flush();
     pause_ms = static_cast<int>(std::clamp<std::int64_t>(elapsed_ms / 1000, kLeastPauseMs, kMostPauseMs));
+  }
+  if (live_counters) {
+    live_counters.reset();
+    tell("ended");
   }
   links.write_rises(writer);
   write_health(writer, uuids, health::after);
@@ -141,8 +160,8 @@ int main(int argc, char** argv) try {
   const std::string_view mode = argc > 1 ? argv[1] : "";
   if (mode == "describe" && argc == 2) {
     fmt::print("{}", gpuwork::encode_document(gpuwork::describe_machine()));
-  } else if (mode == "watch" && argc == 3) {
-    gpuwork::watch_gpus(argv[2]);
+  } else if (mode == "watch" && (argc == 3 || argc == 4)) {
+    gpuwork::watch_gpus(argv[2], argc == 4 ? std::optional<gpuwork::Ns>(std::stoll(argv[3])) : std::nullopt);
   } else if (mode == "calibrate" && argc == 7) {
     const bool with_migrations = std::string_view(argv[6]) == "on";
     fmt::print("{}",

@@ -78,6 +78,10 @@ CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetri
 CUptiResult cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Params* params) {
   for (std::size_t i = 0; i < params->numMetrics; ++i) {
     const std::string_view name = params->ppMetricNames[i];
+    if (params->counterDataImageSize > 0) {
+      params->pMetricValues[i] = sampled_value(params->pCounterDataImage, name);
+      continue;
+    }
     const double written_back = name.starts_with("dram__bytes") && collection.dirty ? 1000 : 0;
     params->pMetricValues[i] = name.starts_with("l1tex__t_sector_hit_rate") ? NAN : collection.amount + written_back;
   }
@@ -115,7 +119,7 @@ CUptiResult cuptiRangeProfilerGetCounterDataInfo(CUpti_RangeProfiler_GetCounterD
   return CUPTI_SUCCESS;
 }
 
-// All images are empty.
+// All images are empty, unlike those of PM sampling.
 CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailability_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiProfilerHostDeinitialize(CUpti_Profiler_Host_Deinitialize_Params*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiProfilerHostGetConfigImageSize(CUpti_Profiler_Host_GetConfigImageSize_Params*) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string_view>
 
 #pragma GCC visibility push(default)
 namespace gpuwork::stand_in {
@@ -38,6 +39,8 @@ void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::func
 void launch_through_driver(const char* symbol, double amount, int blocks = 0, CUfunction function = nullptr);
 void refuse_counters(CUptiResult why);
 void drop_next_range();
+/// Of PM sampling: the SMs are half active and the tensor pipes a quarter, and GPU n reads 100 (n + 1) GB/s.
+double sampled_value(const std::uint8_t* image, std::string_view metric);
 
 /// Whether anything is enabled that costs a launch time.
 bool slows_launches();

@@ -1,4 +1,4 @@
-// A stand-in for libcuda.so.1, as far as the pass that counts calls it.
+// A stand-in for libcuda.so.1, as far as the pass that counts and the live counters call it.
 #include <cstdlib>
 
 #include "tests/profiler/capture/stand_in/stand_in.hpp"
@@ -32,6 +32,23 @@ CUresult cuKernelGetAttribute(int* value, CUfunction_attribute which, CUkernel, 
   return CUDA_SUCCESS;
 }
 
+// It shows the fourth and then the third of NVML's GPUs.
+CUresult cuDeviceGetCount(int* count) {
+  *count = std::getenv("STAND_IN_HIDES_GPU") != nullptr ? 1 : 2;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
+  *uuid = {{device == 0 ? '\xa3' : '\xa2'}};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
 CUresult cuCtxGetDevice(CUdevice*) { return CUDA_SUCCESS; }
 CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
 CUresult cuDeviceGetAttribute(int*, CUdevice_attribute, CUdevice) { return CUDA_SUCCESS; }
