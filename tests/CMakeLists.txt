@@ -54,6 +54,7 @@ if(GPUWORK_HAS_CUDA)
     OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_in)
   gpuwork_test(profiler/machine gpuwork_machine -Wl,--no-as-needed stand_in_nvml)
   gpuwork_test(profiler/counters gpuwork_counters_core)
+  gpuwork_test(profiler/live gpuwork_live)
   gpuwork_test(profiler/probe gpuwork_runner)
   add_dependencies(test_profiler_probe gpuwork_cli gpuwork_probe stand_in_nvml)
 
@@ -66,7 +67,8 @@ if(GPUWORK_HAS_CUDA)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)
-  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest planted_changes troubled_benchmarks whole_api)
+  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest known_traffic planted_changes troubled_benchmarks
+    whole_api)
 
   find_package(benchmark REQUIRED)
   gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static ${CMAKE_DL_LIBS})

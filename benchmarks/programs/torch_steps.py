@@ -14,11 +14,12 @@ import torch
 Step = Callable[[], object]
 
 
-def training_step() -> Step:
-    """Its kernels are so short that the host's launches set the pace."""
-    model = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=True, device="cuda")
+def training_step(width: int = 512, batch: int = 8, length: int = 128, dtype: torch.dtype = torch.float32) -> Step:
+    """By default its kernels are so short that the host's launches set the pace."""
+    heads = width // 64
+    model = torch.nn.TransformerEncoderLayer(width, heads, 4 * width, batch_first=True, device="cuda", dtype=dtype)
     optimizer = torch.optim.AdamW(model.parameters())
-    tokens = torch.randn(8, 128, 512, device="cuda")
+    tokens = torch.randn(batch, length, width, device="cuda", dtype=dtype)
 
     def step() -> None:
         optimizer.zero_grad()
@@ -29,6 +30,11 @@ def training_step() -> Step:
     return step
 
 
+def large_training_step() -> Step:
+    """The GPU sets its pace."""
+    return training_step(2048, 16, 1024, torch.bfloat16)
+
+
 def large_product() -> Step:
     """It keeps the GPU busy, so the host's time is hidden."""
     a, b = (torch.randn(8192, 8192, device="cuda", dtype=torch.bfloat16) for _ in range(2))
@@ -36,7 +42,11 @@ def large_product() -> Step:
 
 
 # Each with its steps of warm-up. The products need many, until the power limit has settled the clock.
-WORKLOADS = {"train": (training_step, 20), "products": (large_product, 1200)}
+WORKLOADS: dict[str, tuple[Callable[[], Step], int]] = {
+    "train": (training_step, 20),
+    "large_train": (large_training_step, 150),
+    "products": (large_product, 1200),
+}
 
 
 def milliseconds_per_step(step: Step, count: int) -> float:

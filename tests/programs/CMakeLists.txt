@@ -8,6 +8,7 @@ endfunction()
 
 gpuwork_test_program(guest)
 target_compile_options(guest PRIVATE -g)
+gpuwork_test_program(known_traffic)
 gpuwork_test_program(troubled_benchmarks gpuwork::main)
 gpuwork_test_program(planted_changes gpuwork::main)
 gpuwork_test_program(whole_api gpuwork::gpuwork)
