@@ -53,8 +53,8 @@ struct CounterSettings {
   std::string kernels;               ///< An extended regular expression that a kernel's name must hold; empty for all.
   std::int64_t launches = 2;         ///< Of each kernel and shape, in each row and process.
   bool in_rows = false;              ///< Only while a benchmark program names a row.
-  bool instructions = false;         ///< The pass counts for each instruction, and reads no hardware counters.
   std::vector<std::string> metrics;  ///< Beside the default ones.
+  bool instructions = false;         ///< The pass counts for each instruction, and reads no hardware counters.
 
   bool operator==(const CounterSettings&) const = default;
 };

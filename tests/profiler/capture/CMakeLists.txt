@@ -30,10 +30,11 @@ target_link_libraries(fixture_recorder PRIVATE ${GPUWORK_CUPTI_LIBRARY})
 set_target_properties(stand_in_guest payload_guest fixture_recorder PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-gpuwork_test(profiler/capture gpuwork_capture_core gpuwork_sampling gpuwork_reports stand_in_cupti)
+gpuwork_test(profiler/capture gpuwork_counters_core gpuwork_sampling gpuwork_reports stand_in_cupti)
 add_dependencies(test_profiler_capture gpuwork_cli gpuwork_capture gpuwork_workloads stand_in_guest stand_in_nvml
   payload_guest)
 target_compile_definitions(test_profiler_capture PRIVATE
+  GPUWORK_NVCC="${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER}"
   GPUWORK_COMPILE_WITH_NVTX="${CMAKE_CXX_COMPILER} -I$<JOIN:${CUDAToolkit_INCLUDE_DIRS}, -I>")
 
 # The tests of the capture's threads alone, so that a build for ThreadSanitizer need not be a build of everything.

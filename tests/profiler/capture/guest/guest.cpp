@@ -12,8 +12,10 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
+#include <sstream>
 #include <string>
 #include <thread>
 
@@ -208,6 +210,7 @@ int main(int argc, char** argv) {
          start_cuda();
          if (!is_counted()) stand_in::create_context();
        }},
+      {"load_module", [] { stand_in::load_module((std::ostringstream() << std::ifstream("k.cubin").rdbuf()).str()); }},
       {"cuda_only", start_cuda},
       {"launch", [] { stand_in::launch(); }},
       {"launch_many",

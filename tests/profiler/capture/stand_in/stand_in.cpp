@@ -126,6 +126,12 @@ void start_over_in_child() {
   new (&state) State;
 }
 
+void load_module(std::string_view cubin) {
+  CUpti_ModuleResourceData module{.cubinSize = cubin.size(), .pCubin = cubin.data()};
+  const CUpti_ResourceData resource{.resourceDescriptor = &module};
+  state.callback(state.subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &resource);
+}
+
 void create_context() {
   const CUpti_ResourceData resource{};
   state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);

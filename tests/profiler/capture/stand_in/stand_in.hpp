@@ -14,6 +14,7 @@ void reset();
 void start_over_in_child();
 
 void create_context();
+void load_module(std::string_view cubin);
 /// Writes a call and its kernel, if those are enabled. An unfinished kernel has the end time 0.
 void launch(const char* name = "kernel", bool finished = true, int blocks = 0);
 /// The same through cuLaunchKernel. Returns whether that called back.
