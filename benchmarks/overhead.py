@@ -125,8 +125,9 @@ def take_turns(contenders: list[Contender], options: argparse.Namespace) -> None
                 if not (answer := channel.readline()):
                     raise each.fail("ended during its turn")
                 turns[each.name].append(float(answer))
+    middle = statistics.mean if options.workload in STORM_ARGUMENTS else statistics.median
     for each in contenders:
-        each.times += turns[each.name] if options.rounds == 1 else [statistics.median(turns[each.name])]
+        each.times += turns[each.name] if options.rounds == 1 else [middle(turns[each.name])]
 
 
 def paired_ratio(times: list[float], reference: list[float]) -> str:
@@ -177,7 +178,7 @@ def main() -> None:
         names = ["untraced", "gpuwork", *options.against]
         contenders = [make_contender(name, options.workload, Path(folder)) for name in names]
         for number in range(options.rounds):
-            if options.workload in STORM_ARGUMENTS:
+            if options.turns is None:
                 run_whole_programs(contenders)
             else:
                 take_turns(contenders, options)
