@@ -55,9 +55,10 @@ void Collector::start() {
     capture::check(cupti_, cupti_.Subscribe(&subscriber, on_call, this), "cuptiSubscribe");
     if (settings_.instructions) {
       instructions_.emplace(cupti_, journal_);
-      capture::check(cupti_,
-                     cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED),
-                     "cuptiEnableCallback");
+      for (const CUpti_CallbackId id :
+           {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
+        capture::check(cupti_, cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id),
+                       "cuptiEnableCallback");
     }
     for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls, kProfilerCalls}) {
       for (const CUpti_CallbackId id : ids) {
@@ -79,12 +80,8 @@ void Collector::enter_row(const char* row) {
 
 void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   auto& collector = *static_cast<Collector*>(self);
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    const std::string_view cubin = capture::loaded_cubin(*static_cast<const CUpti_ResourceData*>(data));
-    if (collector.instructions_ && !cubin.empty())
-      capture::guarded([&] { collector.instructions_->add_module(cubin); });
-    return;
-  }
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    return capture::guarded([&] { collector.on_resource(id, *static_cast<const CUpti_ResourceData*>(data)); });
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   capture::guarded([&] {
@@ -100,6 +97,15 @@ void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
       --collector.open_captures_;
     }
   });
+}
+
+void Collector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& event) {
+  if (!instructions_) return;
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    instructions_->end(event.context);
+  } else if (const std::string_view cubin = capture::loaded_cubin(event); !cubin.empty()) {
+    instructions_->add_module(cubin);
+  }
 }
 
 void Collector::on_graph_launch() {
@@ -169,12 +175,11 @@ void Collector::after_launch(const CUpti_CallbackData& call) {
   if (hold == kHoldsNothing) return;
   if (hold == kHoldsAlone) {
     try {
-      if (std::exchange(counting_, false) && succeeded(call) && wait_for_gpu()) write_launch();
+      if (std::exchange(counting_, false) && succeeded(call) && wait_for_gpu()) write_launch(call.context);
     } catch (const CuptiError& error) {
       note(error.what());
     }
     session_.reset();
-    if (instructions_) instructions_->end();
     set_clock_running(true);
   }
   inside_launch = false;
@@ -205,8 +210,8 @@ const Collector::DeviceMetrics& Collector::metrics_for(CUcontext context) {
 }
 
 // Each entry is flushed, so that a crash loses no earlier one.
-void Collector::write_launch() {
-  if (instructions_) instructions_->write_counts();
+void Collector::write_launch(CUcontext context) {
+  if (instructions_) instructions_->write_counts(context);
   if (session_) {
     for (const auto& [name, value] : session_->finish()) journal_.write(journal::CounterValue{{name}, {value}});
   }

@@ -31,6 +31,7 @@ class Collector {
   };
 
   static void CUPTIAPI on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& event);
   void on_graph_launch();
   void on_profiler_api(bool started);
   std::optional<SelectedLaunch> admit(const Launch& launch);
@@ -39,7 +40,7 @@ class Collector {
   void after_launch(const CUpti_CallbackData& call);
   const DeviceMetrics& metrics_for(CUcontext context);
   void begin_counting(CUcontext context);
-  void write_launch();
+  void write_launch(CUcontext context);
   void note(const std::string& problem);
 
   journal::CounterSettings settings_;

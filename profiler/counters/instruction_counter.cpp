@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "profiler/capture/guard.hpp"
 #include "profiler/counters/session.hpp"
 #include "reports/model/code_profile.hpp"
 
@@ -44,19 +43,21 @@ const char* fp64_kind(std::string_view code) {
 }
 
 void InstructionCounter::add_module(std::string_view cubin) {
-  const std::uint32_t module = lines_.add(cubin);
-  const std::scoped_lock lock(modules_mutex_);
-  modules_.try_emplace(module, cubin);
+  const std::scoped_lock lock(mutex_);
+  new_modules_.emplace_back(cubin);
 }
 
-std::string_view InstructionCounter::code_of(std::uint32_t module, std::string_view function) {
-  const std::scoped_lock lock(modules_mutex_);
-  const auto found = modules_.find(module);
-  return found == modules_.end() ? "" : capture::Cubin(found->second).code_of(function);
+void InstructionCounter::identify_modules() {
+  std::unique_lock lock(mutex_);
+  std::vector<std::string> cubins = std::exchange(new_modules_, {});
+  lock.unlock();
+  for (std::string& cubin : cubins) {
+    const std::uint32_t module = lines_.add(cubin);
+    modules_.try_emplace(module, std::move(cubin));
+  }
 }
 
-const std::map<std::uint64_t, const char*>& InstructionCounter::metrics_of(std::uint32_t device) {
-  if (const auto known = metrics_.find(device); known != metrics_.end()) return known->second;
+void InstructionCounter::configure(std::uint32_t device) {
   const std::string chip = chip_name(cupti_, device);
   std::vector<CUpti_SassMetrics_MetricDetails> offered(GPUWORK_PROFILE(cupti_, cuptiSassMetricsGetNumOfMetrics,
                                                                        CUpti_SassMetrics_GetNumOfMetrics_Params,
@@ -64,77 +65,85 @@ const std::map<std::uint64_t, const char*>& InstructionCounter::metrics_of(std::
                                                            .numOfMetrics);
   GPUWORK_PROFILE(cupti_, cuptiSassMetricsGetMetrics, CUpti_SassMetrics_GetMetrics_Params, .pChipName = chip.c_str(),
                   .numOfMetrics = offered.size(), .pMetricsList = offered.data());
-  std::map<std::uint64_t, const char*> metrics;
+  std::vector<CUpti_SassMetrics_Config> wanted;
   for (const auto& [name, key] : kInstructionMetrics) {
     const auto found = std::ranges::find(offered, name, &CUpti_SassMetrics_MetricDetails::pMetricName);
     if (found != offered.end()) {
-      metrics[found->metricId] = key;
+      keys_[found->metricId] = key;
+      wanted.push_back({found->metricId, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
     } else {
       sink_.write(journal::CounterProblem{{chip + " does not count " + std::string(name) + " for each instruction"}});
     }
   }
-  return metrics_[device] = std::move(metrics);
+  GPUWORK_PROFILE(cupti_, cuptiSassMetricsSetConfig, CUpti_SassMetricsSetConfig_Params,
+                  .numOfMetricConfig = wanted.size(), .pConfigs = wanted.data(), .deviceIndex = device);
 }
 
 void InstructionCounter::begin(CUcontext context) {
-  context_ = context;
-  capture::check(cupti_, cupti_.GetDeviceId(context, &device_), "cuptiGetDeviceId");
-  std::vector<CUpti_SassMetrics_Config> wanted;
-  for (const auto& [id, key] : metrics_of(device_)) wanted.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
-  // CUPTI patches nothing after a second Enable, unless it has been configured anew.
-  GPUWORK_PROFILE(cupti_, cuptiSassMetricsSetConfig, CUpti_SassMetricsSetConfig_Params,
-                  .numOfMetricConfig = wanted.size(), .pConfigs = wanted.data(), .deviceIndex = device_);
-  configured_ = true;
-  GPUWORK_PROFILE(cupti_, cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params, .ctx = context,
-                  .enableLazyPatching = 1);
-  enabled_ = true;
+  std::uint32_t device = 0;
+  capture::check(cupti_, cupti_.GetDeviceId(context, &device), "cuptiGetDeviceId");
+  if (configured_.insert(device).second) configure(device);
+  std::unique_lock lock(mutex_);
+  const bool is_new = enabled_.insert(context).second;
+  lock.unlock();
+  if (is_new) {
+    GPUWORK_PROFILE(cupti_, cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params, .ctx = context,
+                    .enableLazyPatching = 1);
+  } else {
+    take_counts(context);
+  }
 }
 
-void InstructionCounter::write_counts() {
+InstructionCounter::CountsByFunction InstructionCounter::take_counts(CUcontext context) {
   const auto sizes = GPUWORK_PROFILE(cupti_, cuptiSassMetricsGetDataProperties,
-                                     CUpti_SassMetricsGetDataProperties_Params, .ctx = context_);
+                                     CUpti_SassMetricsGetDataProperties_Params, .ctx = context);
   const std::size_t instances = sizes.numOfInstances;
   std::vector<CUpti_SassMetrics_Data> records(sizes.numOfPatchedInstructionRecords);
-  if (records.empty() || instances == 0) throw CuptiError("CUPTI gave no counts for the instructions of a launch");
+  if (records.empty() || instances == 0) return {};
   std::vector<CUpti_SassMetrics_InstanceValue> values(records.size() * instances);
   for (std::size_t i = 0; i < records.size(); ++i)
     records[i] = {.structSize = sizeof records[i], .pInstanceValues = &values[i * instances]};
-  GPUWORK_PROFILE(cupti_, cuptiSassMetricsFlushData, CUpti_SassMetricsFlushData_Params, .ctx = context_,
+  GPUWORK_PROFILE(cupti_, cuptiSassMetricsFlushData, CUpti_SassMetricsFlushData_Params, .ctx = context,
                   .numOfPatchedInstructionRecords = records.size(), .numOfInstances = instances,
                   .pMetricsData = records.data());
-
-  const auto& keys = metrics_of(device_);
-  std::map<std::pair<std::uint32_t, std::string>, std::string_view> functions;
+  CountsByFunction counts;
   for (const CUpti_SassMetrics_Data& each : records) {
-    if (each.functionName == nullptr) continue;
-    const auto [function, added] = functions.try_emplace({each.cubinCrc, each.functionName});
-    std::free(const_cast<char*>(each.functionName));
-    const std::string& name = function->first.second;
-    if (added) function->second = code_of(each.cubinCrc, name);
     // For the whole GPU there is one instance.
-    const auto key = keys.find(each.pInstanceValues->metricId);
-    if (key == keys.end() || each.pInstanceValues->value == 0) continue;
-    journal::InstructionCount record{lines_.place_of(each.cubinCrc, name, each.pcOffset)};
-    record.name = {key->second};
-    record.value = static_cast<std::int64_t>(each.pInstanceValues->value);
-    sink_.write(record);
-    if (record.name.view != count::kWarps || each.pcOffset >= function->second.size()) continue;
-    if (const char* kind = fp64_kind(function->second.substr(each.pcOffset))) {
-      record.name = {kind};
+    const auto [metric, value] = *each.pInstanceValues;
+    if (each.functionName != nullptr && value > 0 && keys_.contains(metric))
+      counts[{each.cubinCrc, each.functionName}].push_back({each.pcOffset, metric, value});
+    std::free(const_cast<char*>(each.functionName));
+  }
+  return counts;
+}
+
+void InstructionCounter::write_counts(CUcontext context) {
+  const CountsByFunction functions = take_counts(context);
+  if (functions.empty())
+    throw CuptiError("CUPTI did not count the instructions of some kernels, so they get no causes");
+  identify_modules();
+  for (const auto& [key, counts] : functions) {
+    const auto& [module, function] = key;
+    const std::string_view code = capture::Cubin(modules_[module]).code_of(function);
+    for (const Count& each : counts) {
+      journal::InstructionCount record{lines_.place_of(module, function, each.offset)};
+      record.name = {keys_.at(each.metric)};
+      record.value = static_cast<std::int64_t>(each.value);
       sink_.write(record);
+      if (record.name.view != count::kWarps || each.offset >= std::ssize(code)) continue;
+      if (const char* kind = fp64_kind(code.substr(each.offset))) {
+        record.name = {kind};
+        sink_.write(record);
+      }
     }
   }
 }
 
-void InstructionCounter::end() {
-  capture::guarded([&] {
-    if (std::exchange(enabled_, false))
-      GPUWORK_PROFILE(cupti_, cuptiSassMetricsDisable, CUpti_SassMetricsDisable_Params, .ctx = context_);
-  });
-  capture::guarded([&] {
-    if (std::exchange(configured_, false))
-      GPUWORK_PROFILE(cupti_, cuptiSassMetricsUnsetConfig, CUpti_SassMetricsUnsetConfig_Params, .deviceIndex = device_);
-  });
+void InstructionCounter::end(CUcontext context) {
+  std::unique_lock lock(mutex_);
+  if (enabled_.erase(context) == 0) return;
+  lock.unlock();
+  GPUWORK_PROFILE(cupti_, cuptiSassMetricsDisable, CUpti_SassMetricsDisable_Params, .ctx = context);
 }
 
 }  // namespace gpuwork::counters

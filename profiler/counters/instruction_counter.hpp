@@ -3,8 +3,7 @@
 
 #include <cupti_sass_metrics.h>
 
-#include <functional>
-#include <memory>
+#include <set>
 #include <vector>
 
 #include "profiler/capture/loaded_code.hpp"
@@ -15,34 +14,44 @@ namespace gpuwork::counters {
 /// The key of `instruction_count` for an instruction that CUPTI has no metric for, or null. `code` starts with it.
 const char* fp64_kind(std::string_view code);
 
+/// CUPTI 13.0 takes one configuration in a process, and patches a module once, at its first launch. So patching stays
+/// on from the first counted launch, and the program must load all of a module's functions with it.
 class InstructionCounter {
  public:
   InstructionCounter(const Cupti& cupti, journal::Sink& sink) : cupti_(cupti), sink_(sink), lines_(cupti, sink) {}
 
-  /// From any thread. These three throw CuptiError.
+  /// From any thread. It does not call CUPTI, which may hold its own lock while it loads a module.
   void add_module(std::string_view cubin);
-  /// The context must be idle.
+
+  /// These two throw CuptiError, and need an idle context. Between them lies one launch.
   void begin(CUcontext context);
-  /// After one launch has ended.
-  void write_counts();
-  /// Later launches run unpatched.
-  void end();
+  void write_counts(CUcontext context);
+  /// For a context that is about to be destroyed.
+  void end(CUcontext context);
 
  private:
-  const std::map<std::uint64_t, const char*>& metrics_of(std::uint32_t device);
-  std::string_view code_of(std::uint32_t module, std::string_view function);
+  /// One of CUPTI's metrics at one instruction.
+  struct Count {
+    std::int64_t offset = 0;
+    std::uint64_t metric = 0, value = 0;
+  };
+  using CountsByFunction = std::map<std::pair<std::uint32_t, std::string>, std::vector<Count>>;
+
+  void configure(std::uint32_t device);
+  /// Of the launches since the last call.
+  CountsByFunction take_counts(CUcontext context);
+  void identify_modules();
 
   const Cupti& cupti_;
   journal::Sink& sink_;
   capture::LoadedCode lines_;
-  std::mutex modules_mutex_;
   std::map<std::uint32_t, std::string> modules_;
-  /// For each device, the keys of `instruction_count` by CUPTI's ids.
-  std::map<std::uint32_t, std::map<std::uint64_t, const char*>> metrics_;
+  std::set<std::uint32_t> configured_;
+  std::map<std::uint64_t, const char*> keys_;  ///< Those of `instruction_count`, by CUPTI's ids.
 
-  CUcontext context_ = nullptr;
-  std::uint32_t device_ = 0;
-  bool configured_ = false, enabled_ = false;
+  std::mutex mutex_;  // For what the callbacks of other threads touch:
+  std::vector<std::string> new_modules_;
+  std::set<CUcontext> enabled_;
 };
 
 }  // namespace gpuwork::counters

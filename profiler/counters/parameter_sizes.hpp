@@ -49,7 +49,6 @@
   X(CUpti_SassMetricsFlushData_Params, numOfInstances)                         \
   X(CUpti_SassMetricsGetDataProperties_Params, numOfInstances)                 \
   X(CUpti_SassMetricsSetConfig_Params, deviceIndex)                            \
-  X(CUpti_SassMetricsUnsetConfig_Params, deviceIndex)                          \
   X(CUpti_SassMetrics_GetMetrics_Params, pMetricsList)                         \
   X(CUpti_SassMetrics_GetNumOfMetrics_Params, numOfMetrics)
 

@@ -66,6 +66,10 @@ std::map<std::string, double> Session::finish() {
       GPUWORK_PROFILE(cupti_, cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
                       .pCounterDataImage = image_.data(), .counterDataImageSize = image_.size())
           .numTotalRanges;
+  // Seen under driver 580, also without a subscriber and with a session as old as the context. Ranges that the caller
+  // pushes do work there, but CUPTI replays no kernel for those.
+  if (ranges == 0 && dropped == 0 && CUPTI_API_VERSION < 130000)
+    throw CuptiError("this CUPTI's automatic ranges see no launch; build gpuwork with CUDA 13 or later");
   if (ranges != 1 || dropped != 0) {
     throw CuptiError("CUPTI gave " + std::to_string(ranges) + " ranges for one launch, and dropped " +
                      std::to_string(dropped));

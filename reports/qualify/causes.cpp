@@ -59,6 +59,16 @@ std::string access_evidence(const Waste& waste, std::string_view verb, std::stri
                      figure_text((waste.avoidable + waste.other) / warps), units, figure_text(waste.other / warps));
 }
 
+/// The atomic on shared memory that the instruction at `position` repeats until it succeeds, or null. Such a loop ends
+/// in the atomic, a comparison and a branch.
+const Instruction* retried_by(const CodeProfile& code, std::size_t position) {
+  const Instruction& branch = code.instructions[position];
+  if (position < 2 || branch[count::kDivergentBranches] == 0 || branch[count::kWarps] == 0) return nullptr;
+  const Instruction& atomic = code.instructions[position - 2];
+  const bool in_one_loop = atomic[count::kWarps] == branch[count::kWarps] && atomic.place == branch.place;
+  return atomic[count::kSharedAtomics] > 0 && in_one_loop ? &atomic : nullptr;
+}
+
 class CauseFinder {
  public:
   CauseFinder(const KernelCounters& counted, const CodeBoundary& boundary) : counted_(counted), boundary_(boundary) {}
@@ -175,8 +185,22 @@ class CauseFinder {
                [](const Waste& waste) { return access_evidence(waste, "takes", "passes"); });
   }
 
+  // An atomic on integers takes a pass for each thread with the same address. One on floats is a loop that tries again.
   void find_contended_shared_atomics() {
-    add_shared(SlowCause::atomic_contention, extra_wavefronts(true),
+    WasteByLine lines = extra_wavefronts(true);
+    for (const CodeProfile& code : counted_.code) {
+      for (std::size_t i = 0; i < code.instructions.size(); ++i) {
+        const Instruction* atomic = retried_by(code, i);
+        if (atomic == nullptr) continue;
+        const double tries = count_of(*atomic, count::kWarps);
+        const double failed = std::min(count_of(code.instructions[i], count::kDivergentBranches), tries);
+        // Each try also reads the old value.
+        const double passes = count_of(*atomic, count::kWavefronts) + tries;
+        lines[place_in_source(code, *atomic, boundary_)] = {passes * failed / tries, tries - failed,
+                                                            passes * (1 - failed / tries)};
+      }
+    }
+    add_shared(SlowCause::atomic_contention, lines,
                [](const Waste& waste) { return "in shared memory " + access_evidence(waste, "takes", "passes"); });
   }
 
@@ -220,7 +244,9 @@ class CauseFinder {
   void find_divergence() {
     WasteByLine lines;
     for (const CodeProfile& code : counted_.code) {
-      const auto splits = [](const Instruction& each) { return each[count::kDivergentBranches] > 0; };
+      const auto splits = [&](const Instruction& each) {
+        return each[count::kDivergentBranches] > 0 && retried_by(code, &each - code.instructions.data()) == nullptr;
+      };
       const auto first = std::ranges::find_if(code.instructions, splits);
       if (first == code.instructions.end()) continue;
       // A loop's branch stands at its end.

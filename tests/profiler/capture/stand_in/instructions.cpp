@@ -20,7 +20,8 @@ constexpr std::array kCounts{"smsp__sass_inst_executed", "smsp__sass_thread_inst
 
 CUpti_PCSamplingData* last_samples = nullptr;
 std::uint32_t handed_over = 0;
-bool configured = false, patches = false;
+bool configured = false, flushed = false;
+std::uint64_t flushed_launches = 0;
 
 void hand_over(CUpti_PCSamplingData& data, std::uint32_t instructions) {
   static std::array name = std::to_array("scale");
@@ -95,36 +96,31 @@ CUptiResult cuptiSassMetricsGetMetrics(CUpti_SassMetrics_GetMetrics_Params* para
 }
 
 CUptiResult cuptiSassMetricsSetConfig(CUpti_SassMetricsSetConfig_Params*) {
-  patches = true;
-  return std::exchange(configured, true) ? CUPTI_ERROR_INVALID_OPERATION : CUPTI_SUCCESS;
+  return std::exchange(configured, true) ? CUPTI_ERROR_OUT_OF_MEMORY : CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSassMetricsUnsetConfig(CUpti_SassMetricsUnsetConfig_Params*) {
-  configured = false;
-  return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiSassMetricsEnable(CUpti_SassMetricsEnable_Params*) { return CUPTI_SUCCESS; }
-
-CUptiResult cuptiSassMetricsDisable(CUpti_SassMetricsDisable_Params*) {
-  patches = false;
+CUptiResult cuptiSassMetricsEnable(CUpti_SassMetricsEnable_Params*) {
+  flushed_launches = driver_launches();
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiSassMetricsGetDataProperties(CUpti_SassMetricsGetDataProperties_Params* params) {
+  const bool patches = !flushed || std::getenv("CUDA_MODULE_LOADING") != nullptr;
   params->numOfPatchedInstructionRecords = patches ? kInstructions * kCounts.size() : 0;
   params->numOfInstances = 1;
   return CUPTI_SUCCESS;
 }
 
-// One full warp runs each instruction.
+// In each launch, one full warp runs each instruction.
 CUptiResult cuptiSassMetricsFlushData(CUpti_SassMetricsFlushData_Params* params) {
+  const std::uint64_t launches = driver_launches() - std::exchange(flushed_launches, driver_launches());
+  flushed = true;
   for (std::uint32_t i = 0; i < params->numOfPatchedInstructionRecords; ++i) {
     CUpti_SassMetrics_Data& record = params->pMetricsData[i];
     record.cubinCrc = kModule;
     record.functionName = strdup("scale");
     record.pcOffset = kInstructionBytes * (i % kInstructions);
-    *record.pInstanceValues = {i / kInstructions, i < kInstructions ? 1U : 32U};
+    *record.pInstanceValues = {i / kInstructions, launches * (i < kInstructions ? 1 : 32)};
   }
   return CUPTI_SUCCESS;
 }

@@ -26,6 +26,7 @@ struct Collection {
 
 Collection collection;
 std::atomic<bool> cache_is_clean = false;
+std::atomic<std::uint64_t> launches_so_far = 0;
 CUptiResult counter_refusal = CUPTI_SUCCESS;
 bool profiler_is_enabled = false, drops_range = false;
 
@@ -38,11 +39,14 @@ void launch_through_driver(const char* symbol, double amount, int blocks, CUfunc
       [&] {
         const bool was_clean = cache_is_clean.exchange(std::string_view(symbol) == "read_sectors");
         if (collection.running) collection = {true, !was_clean, collection.ranges + 1, amount};
+        ++launches_so_far;
         launch(symbol, true, blocks);
         return CUDA_SUCCESS;
       },
       &arguments);
 }
+
+std::uint64_t driver_launches() { return launches_so_far; }
 
 void refuse_counters(CUptiResult why) { counter_refusal = why; }
 

@@ -38,6 +38,7 @@ void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::func
 /// are 1,000 more unless the launch before it cleaned the cache, the L1 hit rate is no number, and a name without a dot
 /// does not exist. The chip counts no tensor operations.
 void launch_through_driver(const char* symbol, double amount, int blocks = 0, CUfunction function = nullptr);
+std::uint64_t driver_launches();
 void refuse_counters(CUptiResult why);
 void drop_next_range();
 /// Of PM sampling: the SMs are half active and the tensor pipes a quarter, and GPU n reads 100 (n + 1) GB/s.
