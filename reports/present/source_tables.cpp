@@ -9,62 +9,12 @@
 #include "reports/base/path_tails.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/present/roofline_tables.hpp"
+#include "reports/present/source_words.hpp"
 
 namespace gpuwork {
 namespace {
 
 constexpr std::size_t kBriefLinesOfAKernel = 2, kCauseNameWidth = 50;
-
-struct CauseWords {
-  const char *what, *advice;
-};
-
-CauseWords words_of(SlowCause cause) {
-  switch (cause) {
-    case SlowCause::uncoalesced:
-      return {"uncoalesced access",
-              "Let neighbouring threads use neighbouring addresses, or pass the data through shared memory."};
-    case SlowCause::bank_conflict:
-      return {"bank conflicts", "Pad the rows of the shared array by one element, or swizzle its columns."};
-    case SlowCause::fp64:
-      return {"floats computed as doubles",
-              "Unless you need the precision, write constants as 0.5f and call functions such as powf."};
-    case SlowCause::atomic_contention:
-      return {"contended atomics", "Reduce within the warp or the block first, or spread the addresses."};
-    case SlowCause::local_memory:
-      return {"local memory",
-              "Index arrays by constants, so that they stay in registers. If `nvcc -Xptxas -v` shows spills, keep "
-              "fewer values alive or allow more registers."};
-    case SlowCause::divergence:
-      return {"a divergent branch", "Arrange the work so that the threads of a warp take the same path."};
-  }
-  return {"", ""};
-}
-
-/// CUPTI's reason, where it has no plainer name.
-std::string stall_words(const std::string& reason) {
-  static const std::map<std::string_view, const char*> words{
-      {"barrier", "other warps, at a barrier"},
-      {"branch_resolving", "a branch's target"},
-      {"dispatch_stall", "the dispatcher"},
-      {"drain", "its stores, at the exit"},
-      {"gmma", "tensor cores"},
-      {"imc_miss", "constants"},
-      {"lg_throttle", "the queue to global and local memory"},
-      {"long_scoreboard", "global or local memory"},
-      {"math_pipe_throttle", "a busy arithmetic pipe"},
-      {"membar", "a memory fence"},
-      {"mio_throttle", "the queue to shared memory and special functions"},
-      {"no_instructions", "its code to be fetched"},
-      {"not_selected", "its turn"},
-      {"selected", "nothing"},
-      {"short_scoreboard", "shared memory or a special function"},
-      {"sleeping", "a sleep"},
-      {"tex_throttle", "the queue to the texture unit"},
-      {"wait", "an arithmetic result"}};
-  const auto found = words.find(reason);
-  return found == words.end() ? reason : found->second;
-}
 
 PathTails source_paths(const Summary& summary) {
   std::vector<std::string_view> paths;
@@ -73,12 +23,6 @@ PathTails source_paths(const Summary& summary) {
     for (const KernelCause& cause : kernel.causes) paths.emplace_back(cause.where.file);
   }
   return PathTails(std::move(paths));
-}
-
-/// "scan.cu:20", "offset 0x1a0"
-std::string place_words(const SourcePlace& where, const PathTails& tails) {
-  if (where.line) return fmt::format("{}:{}", tails(where.file), *where.line);
-  return fmt::format("offset {:#x}", where.offset.value_or(0));
 }
 
 void add_place_columns(Table& table) {
