@@ -241,6 +241,7 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
                         .differences = differences_between(base, changed, options.analysis),
                         .hardware = compare_hardware(base, changed),
                         .notes = check_thresholds(options.thresholds, times)};
+  comparison.source_changes = find_source_changes(base, changed, find_launch_changes(pairs, rows), options.analysis);
   std::ranges::copy(sides.notes, std::back_inserter(comparison.notes));
   if (!sides.obstacle.empty()) comparison.obstacles.push_back(sides.obstacle);
   if (!base.complete()) comparison.obstacles.push_back("the base run " + loss_text(base));

@@ -10,6 +10,7 @@
 #include "reports/gate/differences.hpp"
 #include "reports/gate/exact_changes.hpp"
 #include "reports/gate/line_changes.hpp"
+#include "reports/gate/source_changes.hpp"
 #include "reports/gate/thresholds.hpp"
 #include "reports/gate/verdict.hpp"
 #include "reports/qualify/hardware_comparison.hpp"
@@ -63,6 +64,7 @@ struct Comparison {
   std::vector<ExactChange> exact_changes;
   CodeBoundary code;
   LineChanges line_changes;
+  std::vector<SourceChange> source_changes;
   std::vector<TransferShare> transfer_shares;
   std::vector<Difference> differences;
   HardwareComparison hardware;

@@ -12,6 +12,7 @@
 #include "reports/present/documents.hpp"
 #include "reports/present/line_change_text.hpp"
 #include "reports/present/roofline_tables.hpp"
+#include "reports/present/source_change_text.hpp"
 #include "reports/present/verdict_words.hpp"
 
 namespace gpuwork {
@@ -224,6 +225,7 @@ std::vector<List> comparison_reasons(const Comparison& comparison, const Run& ba
   }
   return {list_of(failing, Tone::plain, most),
           list_of(line_change_sentences(comparison.line_changes, base, changed), Tone::strong, most),
+          list_of(source_change_sentences(comparison.source_changes), Tone::strong, most),
           list_of(comparison.failures, Tone::plain, most),
           list_of(comparison.obstacles, Tone::warning, most),
           list_of(others, Tone::faint, most),
@@ -262,6 +264,7 @@ Document document_of(const Comparison& comparison, const Run& base, const Run& c
   document.add(Topic::times, other_rows_table(comparison, digest));
   document.add(Topic::exact_changes, exact_change_table(comparison, most));
   add_hardware(document, comparison.hardware, most);
+  document.add(Topic::lines, source_change_table(comparison.source_changes), Depth::full);
   if (base.timeline != Timeline{} || changed.timeline != Timeline{}) {
     add_note(Topic::timeline,
              "Both are on one scale and move together. 0 is each run's first GPU work, or what was chosen in a table.",

@@ -73,6 +73,22 @@ void to_json(Json& json, const LineChanges& changes) {
   }
 }
 
+void to_json(Json& json, const TimedLine& line) {
+  json = json_object({GPUWORK_MEMBERS(line.where, file, line), GPUWORK_MEMBERS(line, share, ns, stall)});
+}
+
+void to_json(Json& json, const TimedLinePair& pair) {
+  json = json_object({{"base", pair.base}, {"new", pair.changed}});
+}
+
+void to_json(Json& json, const SourceChange& change) {
+  const std::vector<KernelCause> none;
+  json = json_object({GPUWORK_MEMBERS(change, kernel, benchmark, base_ns, new_ns, counted),
+                      {"new_causes", change.slower() ? change.causes : none},
+                      {"gone_causes", change.slower() ? none : change.causes},
+                      {"lines", change.lines}});
+}
+
 void to_json(Json& json, const TransferShare& share) {
   json = json_object({GPUWORK_MEMBERS(share, name, base), {"new", share.changed}});
 }
@@ -92,8 +108,8 @@ Json json_of(const Comparison& comparison) {
   return json_object({{"exit_code", static_cast<int>(comparison.exit_code())},
                       {"base", comparison.base},
                       {"new", comparison.changed},
-                      GPUWORK_MEMBERS(comparison, in_turns, rows, exact_changes, line_changes, transfer_shares,
-                                      differences, hardware, failures, obstacles, notes)});
+                      GPUWORK_MEMBERS(comparison, in_turns, rows, exact_changes, line_changes, source_changes,
+                                      transfer_shares, differences, hardware, failures, obstacles, notes)});
 }
 
 Json json_of(const History& history) {

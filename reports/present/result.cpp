@@ -8,6 +8,7 @@
 #include "reports/gate/history.hpp"
 #include "reports/present/documents.hpp"
 #include "reports/present/line_change_text.hpp"
+#include "reports/present/source_change_text.hpp"
 #include "reports/present/summary_tables.hpp"
 #include "reports/qualify/diagnosis.hpp"
 #include "reports/qualify/fleet.hpp"
@@ -67,6 +68,8 @@ Result result_of(const Comparison& comparison, const Run& base, const Run& chang
     if (failed == cases.end()) return cases;
     for (const std::string& line : line_change_sentences(comparison.line_changes, base, changed))
       failed->message += ". " + line;
+    for (const std::string& sentence : source_change_sentences(comparison.source_changes))
+      failed->message += (failed->message.ends_with('.') ? " " : ". ") + sentence;
     return cases;
   };
   return result;

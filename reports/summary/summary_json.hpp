@@ -15,6 +15,7 @@ void to_json(Json& json, const KernelSummary& value);
 void to_json(Json& json, const CodeLine& where);
 void to_json(Json& json, const Conditions& value);
 void to_json(Json& json, const SteadyState& value);
+void to_json(Json& json, const KernelCause& cause);
 void to_json(Json& json, const SourceLine& line);
 void to_json(Json& json, const Qualification& qualification);
 void to_json(Json& json, const RunExplanation& explanation);
