@@ -1,6 +1,7 @@
 // gpuwork show: prints a run's summary.
 #include "cli/result_options.hpp"
 #include "cli/selection.hpp"
+#include "cli/source_options.hpp"
 #include "reports/base/error.hpp"
 #include "reports/formats/load.hpp"
 #include "reports/present/summary_tables.hpp"
@@ -11,20 +12,21 @@ namespace {
 class Show : public Command {
  public:
   std::vector<Option> options() override {
-    return selection_.after({
+    return selection_.after(source_.after({
         run_files_option(files_),
         {"--format", &format_, "CSV holds one table: the benchmarks, or else the kernels", "", format_names()},
         {"--table", &table_, "Print only this table, with all its rows", "NAME", summary_table_names()},
         {"--all", &all_, "Print every row and table; by default a run gets about one screen"},
         {"--top", &top_, "The most rows of a table (default: 5 with stacks, 8 without, 15 for benchmarks); 0 is --all",
          "N"},
-    });
+    }));
   }
 
   int run() override {
     const OutputFormat& format = output_format(format_);
     if (top_.value_or(0) < 0) throw InputError("--top cannot be negative");
     if (format.form == Form::json && !table_.empty()) throw InputError("--table does not apply to --format json");
+    source_.check(format.form == Form::page && table_.empty());
     const Run run = selection_.of(load_runs({files_.begin(), files_.end()}));
     selection_.warn_of_idle_paths({&run});
     const Summary summary = summarize(run, selection_.options());
@@ -34,7 +36,7 @@ class Show : public Command {
     };
     if (format.form == Form::table && table_.empty()) table_ = main_table_name(run);
     if (table_.empty()) {
-      write(result_of(run, summary, most_rows()));
+      write(source_.added_to(result_of(run, summary, most_rows()), summary));
     } else {
       Table table = summary_table(table_, run, summary);
       table.most_rows = most_rows().value_or(kAllRows);
@@ -53,6 +55,7 @@ class Show : public Command {
 
   std::vector<std::string> files_;
   Selection selection_;
+  SourceOptions source_;
   std::string format_ = "text";
   std::string table_;
   std::optional<int> top_;

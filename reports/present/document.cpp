@@ -20,6 +20,7 @@ struct DropBlanks {
   bool operator()(Table& table) const { return !table.rows.empty(); }
   bool operator()(Chart& chart) const { return chart.data != nullptr; }
   bool operator()(Timelines& timelines) const { return !timelines.runs.empty(); }
+  bool operator()(Listing& listing) const { return !listing.files.empty(); }
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // A result in words and tables, in the order of reading. All its text is raw: the renderers escape it.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -64,7 +65,26 @@ struct Timelines {
   CodeBoundary code;
 };
 
-using Block = std::variant<Prose, List, Facts, Table, Chart, Timelines>;
+struct ListedLine {
+  std::string text;
+  std::optional<double> share;
+  std::string stall;
+  std::vector<std::string> remarks;
+};
+
+struct ListedFile {
+  std::string title;
+  std::string fault;                         ///< Why its lines have no text.
+  std::map<std::int64_t, ListedLine> lines;  ///< By their numbers.
+};
+
+/// The source of a kernel. Only a page shows it.
+struct Listing {
+  std::string title, note;
+  std::vector<ListedFile> files;
+};
+
+using Block = std::variant<Prose, List, Facts, Table, Chart, Timelines, Listing>;
 
 /// Where a document can be browsed, its sections are gathered under these headings, in this order.
 enum class Topic : std::uint8_t {
@@ -83,16 +103,17 @@ enum class Topic : std::uint8_t {
   flame_graph,
   lines,
   kernels,
+  source,
   ranges,
   workloads,
   more,
   machine
 };
 template <>
-inline constexpr auto kNames<Topic> =
-    std::to_array<std::string_view>({"Verdict", "Figures", "Benchmarks", "Times", "Changes", "Bandwidth", "Roofline",
-                                     "Samples", "Trends", "Exact changes", "Hardware", "Timeline", "Flame graph",
-                                     "Lines", "Kernels", "Ranges", "Workloads", "More tables", "Machine"});
+inline constexpr auto kNames<Topic> = std::to_array<std::string_view>(
+    {"Verdict", "Figures", "Benchmarks",    "Times",     "Changes",     "Bandwidth",   "Roofline",
+     "Samples", "Trends",  "Exact changes", "Hardware",  "Timeline",    "Flame graph", "Lines",
+     "Kernels", "Source",  "Ranges",        "Workloads", "More tables", "Machine"});
 
 struct Section {
   Topic topic = Topic::more;

@@ -18,7 +18,7 @@ namespace gpuwork {
 namespace {
 
 /// More than these are folded away, so that they do not bury the page.
-constexpr std::size_t kOpenRows = 15, kOpenItems = 5;
+constexpr std::size_t kOpenRows = 15, kOpenItems = 5, kOpenListings = 5;
 
 constexpr std::array kColumnClasses{"number", "number share", "number interval", "word", "name", "name", "name",
                                     "name",   "plot"};
@@ -75,11 +75,37 @@ std::string html_cell(const TableView& view, const Column& column, const Cell& c
   return fmt::format(R"(<td class="{}"{}>{}</td>)", classes, attributes, content);
 }
 
+std::string html_listed_line(std::int64_t number, const ListedLine& line, bool after_gap) {
+  std::string share, code = xml_text(terminal_text(line.text));
+  if (line.share) {
+    share = fmt::format(R"(<div class="bar">{}</div>{})", html_bar(BarPart::compute, *line.share),
+                        xml_text(percent_cell(line.share).text));
+  }
+  for (const std::string& remark : line.remarks) code += html_element("p", "bad", remark);
+  return fmt::format(R"(<tr{}><td class="number share">{}</td><td class="number line">{}</td>)"
+                     R"(<td class="code">{}</td><td class="stall">{}</td></tr>)",
+                     html_attribute("class", after_gap ? "after-gap" : ""), share, number, code,
+                     xml_text(terminal_text(line.stall)));
+}
+
+std::string html_listed_file(const ListedFile& file) {
+  std::string out = html_element("p", "faint", file.title) + html_element("p", "warning", file.fault) +
+                    R"(<table><thead><tr><th scope="col" class="number share">Share</th>)"
+                    R"(<th scope="col" class="number line">Line</th><th scope="col">Source</th>)"
+                    R"(<th scope="col" class="stall">Waits mostly for</th></tr></thead><tbody>)";
+  for (const auto& [number, line] : file.lines) {
+    const bool after_gap = number != file.lines.begin()->first && !file.lines.contains(number - 1);
+    out += html_listed_line(number, line, after_gap) + '\n';
+  }
+  return out + "</tbody></table>";
+}
+
 /// Writes the blocks of one topic after another.
 struct HtmlWriter {
   std::string out;
   std::string_view heading;     ///< Of the topic.
   Json charts = Json::array();  ///< As `ChartData` in web/data.d.ts.
+  std::size_t listings = 0;
 
   void title(std::string_view text) { out += html_element("h3", "", text == heading ? "" : text); }
 
@@ -137,6 +163,14 @@ struct HtmlWriter {
     }
     out += "</tbody></table>" + html_element("p", "faint", view.left_out);
     out += legend.empty() ? "</div>" : R"(<ul class="legend">)" + legend + "</ul></div>";
+  }
+
+  void operator()(const Listing& listing) {
+    out +=
+        fmt::format(R"(<details class="listing"{}><summary>{} {}</summary>)", listings++ < kOpenListings ? " open" : "",
+                    html_element("strong", "", listing.title), html_element("span", "faint", listing.note));
+    for (const ListedFile& file : listing.files) out += html_listed_file(file);
+    out += "</details>";
   }
 
   void chart(std::string_view kind, Json data) {

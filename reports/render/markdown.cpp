@@ -88,6 +88,7 @@ struct MarkdownWriter {
 
   void operator()(const Chart& /*chart*/) {}
   void operator()(const Timelines& /*timelines*/) {}
+  void operator()(const Listing& /*listing*/) {}
 };
 
 void write_markdown(const Result& result, const Style& style, const ByteSink& sink) {

@@ -188,6 +188,7 @@ struct TextWriter {
 
   void operator()(const Chart& /*chart*/) {}
   void operator()(const Timelines& /*timelines*/) {}
+  void operator()(const Listing& /*listing*/) {}
 };
 
 void write_text(const Result& result, const Style& style, const ByteSink& sink) {
