@@ -18,8 +18,6 @@ bool this_is_autograd() {
   return std::string_view(name.data()).starts_with("pt_autograd");
 }
 
-constexpr std::string_view kOnAWorker = "on a worker thread";
-
 bool ends_in_autograd(const std::vector<const Place*>& places) {
   const auto* python = places.empty() ? nullptr : std::get_if<PythonPlace>(places.front());
   return python != nullptr && python->file.find("torch/autograd/") != std::string::npos;

@@ -2,11 +2,20 @@
 
 #include <algorithm>
 
+#include "reports/base/lists.hpp"
+
 namespace gpuwork {
 
 HostStacks::HostStacks(const Timeline& of, const IdleCauses& idle_causes, const CodeBoundary& boundary)
     : timeline(of), causes(idle_causes), lines(of, boundary), samples_(of.threads.size()) {
   if (empty()) return;
+  for (Index sample = 0; sample < std::ssize(timeline.host_samples); ++sample)
+    samples_[timeline.host_samples.thread[sample]].push_back(sample);
+  for (Index thread = 0; thread < std::ssize(timeline.threads); ++thread) {
+    if (samples_[thread].empty()) continue;
+    const auto [entry, is_first] = only_sampled_.try_emplace(timeline.threads[thread].process, thread);
+    if (!is_first) entry->second = kNone;
+  }
   previous_.resize(timeline.calls.size());
   std::vector<Index> last(timeline.threads.size(), kNone);
   for (Index call = 0; call < std::ssize(timeline.calls); ++call) {
@@ -14,12 +23,13 @@ HostStacks::HostStacks(const Timeline& of, const IdleCauses& idle_causes, const 
     previous_[call] = of_thread;
     if (timeline.calls.stack[call] != kNone) of_thread = call;
   }
-  for (Index sample = 0; sample < std::ssize(timeline.host_samples); ++sample)
-    samples_[timeline.host_samples.thread[sample]].push_back(sample);
 }
 
 Index HostStacks::leading_thread(Index call) const {
-  const Index thread = timeline.calls.thread[call], caller = timeline.threads[thread].caller;
+  const Index thread = timeline.calls.thread[call], stack = timeline.calls.stack[call];
+  Index caller = timeline.threads[thread].caller;
+  if (caller == kNone && stack != kNone && timeline.frames[timeline.stacks.frame[stack]].is_note(kOnAWorker))
+    caller = value_at(only_sampled_, timeline.threads[thread].process).value_or(kNone);
   return caller == kNone ? thread : caller;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "reports/explain/idle_causes.hpp"
@@ -21,7 +22,7 @@ enum class Sighting : std::uint8_t {
 using StackSink = std::function<void(Index stack, Ns ns, Sighting sighting)>;
 
 /// Each `divide` function gives out exactly the length of the interval. PyTorch's autograd threads count as the thread
-/// that calls `backward()`. The timeline and the causes must outlive this.
+/// that calls `backward()`, and XLA's as Python's. The timeline and the causes must outlive this.
 class HostStacks {
  public:
   HostStacks(const Timeline& of, const IdleCauses& idle_causes, const CodeBoundary& boundary);
@@ -44,6 +45,7 @@ class HostStacks {
 
   std::vector<Index> previous_;              ///< For each call, the last one before it on its thread with a stack.
   std::vector<std::vector<Index>> samples_;  ///< By thread.
+  std::map<Index, Index> only_sampled_;      ///< By process, its one thread with samples, or none.
 };
 
 }  // namespace gpuwork

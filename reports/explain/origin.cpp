@@ -15,8 +15,7 @@ void OriginTally::add(Index stack, double weight, Sighting sighting) {
   all_ += weight;
   if (stack == kNone) return;
   const Timeline& timeline = stacks_.timeline;
-  const Frame& innermost = timeline.frames[timeline.stacks.frame[stack]];
-  const bool collects = innermost.file.empty() && innermost.function == kGarbageCollection;
+  const bool collects = timeline.frames[timeline.stacks.frame[stack]].is_note(kGarbageCollection);
   if (collects) collecting_ += weight;
   const Index line = stacks_.lines.of(stack);
   if (line == kNone) return;

@@ -48,11 +48,14 @@ struct Frame {
   bool library = false;         ///< Of an installed package, the system or a compiler, and so not the user's own.
   bool whole_function = false;  ///< The line only identifies the function: the source says no more.
 
+  [[nodiscard]] bool is_note(std::string_view note) const { return file.empty() && function == note; }
   auto operator<=>(const Frame&) const = default;
 };
 
 /// The function of a frame without a file, which a sample ends in while Python collects garbage.
 inline constexpr std::string_view kGarbageCollection = "garbage collection";
+/// The same for a call that a library's own thread makes while Python's thread is in the outer frames.
+inline constexpr std::string_view kOnAWorker = "on a worker thread";
 
 /// Call stacks, as a tree. A row stands for the stack that ends in its frame.
 struct Stacks {

@@ -29,7 +29,7 @@ std::string line_table_note(const Run& run, const LineSummaries& lines) {
   }
   std::vector<std::string> notes;
   for (const auto& [what, part, whole] : {std::tuple("GPU", none.gpu_ns(), gpu_ns), {"idle", none.idle_ns, idle_ns}}) {
-    if (part == 0) continue;
+    if (part <= whole / 1000) continue;
     notes.push_back(fmt::format("{} of the {} time ({}) has no line.",
                                 format_percent(static_cast<double>(part) / static_cast<double>(whole)), what,
                                 format_duration(static_cast<double>(part))));

@@ -4,11 +4,13 @@
 
 #include "reports/base/lists.hpp"
 #include "reports/formats/json/json.hpp"
+#include "reports/formats/load.hpp"
 #include "reports/model/filter.hpp"
 #include "reports/present/summary_tables.hpp"
 #include "reports/render/output_format.hpp"
 #include "reports/summary/summary_json.hpp"
 #include "tests/reports/explain/toy_program.hpp"
+#include "tests/support/files.hpp"
 
 namespace gpuwork::test {
 namespace {
@@ -257,6 +259,13 @@ TEST(LineTable, ShortensPathsOnlyForPeopleAndKeepsThemText) {
   const std::string csv = render(result_of(run, summary, table), "csv");
   EXPECT_THAT(csv, HasSubstr("x/util.py:3 in f,0,0,0,0,380000000,0,0,/a/x/util.py,3,f\n"));
   EXPECT_THAT(csv, HasSubstr(",'=<b>"));
+}
+
+TEST(LineTable, IdleTimeBeforeACopyOnXlasThreadBelongsToTheLineThatWaitsForIt) {
+  const Summary summary = summarize(load_run(source_file("tests/data/h200_jax_lines.json.gz")));
+  const LineSummaries& lines = summary.explanation.steady.value().lines;
+  EXPECT_EQ(lines.rows.at(0).where.line, 35);  // np.asarray(field)
+  EXPECT_LT(lines.without_line.value().idle_ns, summary.devices.at(0).split_ns.idle / 50);
 }
 
 TEST(LineTable, ARunWithoutStacksSaysNothingOfLines) {
