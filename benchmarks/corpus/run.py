@@ -26,11 +26,11 @@ from typing import Any
 from turns import Process, ProgramError
 
 FORMS = ("faulty", "mended")
-FEWEST_PAIRS, MOST_PAIRS = 3, 50
+MOST_PAIRS = 15  # Before each recording.
 
 
 class Program:
-    """One program's four processes: each form untraced and recorded."""
+    """One program's processes: each form untraced and recorded, and the faulty one recorded several times."""
 
     def __init__(self, source: Path, rule: str) -> None:
         self.source, self.name, self.rule = source, source.stem, rule
@@ -46,14 +46,17 @@ class Program:
             subprocess.run(["nvcc", "-O2", "-std=c++17", "-arch=native", self.source, "-o", binary], check=True)
         return [binary]
 
-    def start(self, gpuwork: str, folder: Path, scratch: Path) -> None:
+    def start(self, gpuwork: str, folder: Path, scratch: Path, recordings: int) -> None:
         """Brings the recorded processes to their first CUDA call, and the untraced ones through one repetition."""
         command = self.build(scratch)
         for form in FORMS:
-            stem = folder / f"{self.name}.{form}"
+            self.untraced[form] = Process([*command, form], folder / f"{self.name}.{form}.untraced.log")
+        for old in folder.glob(f"{self.name}.*.json.gz"):
+            old.unlink()
+        for label in [*FORMS, *(f"faulty.{number}" for number in range(2, recordings + 1))]:
+            stem = folder / f"{self.name}.{label}"
             recorder = [gpuwork, "record", "-q", "-o", f"{stem}.json.gz", "--"]
-            self.untraced[form] = Process([*command, form], Path(f"{stem}.untraced.log"))
-            self.recorded[form] = Process([*recorder, *command, form], Path(f"{stem}.recorded.log"))
+            self.recorded[label] = Process([*recorder, *command, label.split(".")[0]], Path(f"{stem}.recorded.log"))
         for process in self.untraced.values():
             process.until_waiting()
             process.start_turn()
@@ -62,17 +65,17 @@ class Program:
             process.timings.clear()
 
     def measure(self, seconds: float) -> dict[str, Any]:
-        # Host times drift, so the forms run in turns, and the recordings right after them.
-        deadline = time.monotonic() + seconds
-        for pair in range(MOST_PAIRS):
-            if pair >= FEWEST_PAIRS and time.monotonic() > deadline:
-                break
-            for process in self.untraced.values():
-                process.start_turn()
-                process.until_waiting()
-        for process in self.recorded.values():
-            process.start_turn(last=True)
-            process.until_exit()
+        # Host times drift, so the forms run in turns, and the recordings between them.
+        for recorded in self.recorded.values():
+            deadline = time.monotonic() + seconds / len(self.recorded)
+            for _ in range(MOST_PAIRS):
+                for process in self.untraced.values():
+                    process.start_turn()
+                    process.until_waiting()
+                if time.monotonic() > deadline:
+                    break
+            recorded.start_turn(last=True)
+            recorded.until_exit()
         return {"rule": self.rule} | {
             form: {"untraced": self.untraced[form].timings, "recorded": self.recorded[form].timings[0]}
             for form in FORMS
@@ -113,7 +116,7 @@ def calibrate(gpuwork: str, scratch: Path) -> None:
         subprocess.run([*command, *program.build(scratch), form], check=True, stdout=subprocess.DEVNULL)
 
 
-def record(gpuwork: str, folder: Path, programs: list[Program], seconds: float) -> bool:
+def record(gpuwork: str, folder: Path, programs: list[Program], seconds: float, recordings: int) -> bool:
     """Starts all programs together and then measures one at a time. Other programs' results in FOLDER stay."""
     folder.mkdir(parents=True, exist_ok=True)
     truth_file = folder / "truth.json"
@@ -122,7 +125,7 @@ def record(gpuwork: str, folder: Path, programs: list[Program], seconds: float) 
 
     def start(program: Program) -> None:
         truth.pop(program.name, None)
-        program.start(gpuwork, folder, Path(scratch))
+        program.start(gpuwork, folder, Path(scratch), recordings)
         print(f"{time.monotonic() - begin:3.0f} s: {program.name} is ready", file=sys.stderr)
 
     def measure(program: Program) -> None:
@@ -172,7 +175,9 @@ def saving_row(truth: dict[str, Any], summaries: dict[str, Any]) -> dict[str, st
     findings, rule = summaries["faulty"]["findings"], truth["rule"]
     planted: dict[str, Any] = next((finding for finding in findings if finding["rule"] == rule), {})
     real_ns = untraced_step_ns(truth["faulty"]) - untraced_step_ns(truth["mended"])
-    saving_ns = planted.get("untraced_saving_per_step_ns")
+    every = [finding for each in summaries["faulty recordings"] for finding in each["findings"]]
+    savings = [each["untraced_saving_per_step_ns"] for each in every if each["rule"] == rule]
+    saving_ns = statistics.median(savings) if savings and None not in savings else None
     bound = "at most " if planted.get("at_most") else "at least " if planted.get("at_least") else ""
     return {
         "Planted fault": f"`{rule}`",
@@ -208,7 +213,12 @@ def print_table(gpuwork: str, folder: Path, programs: list[Program]) -> None:
     recorded = sorted((each for each in programs if each.name in truth), key=lambda each: each.held_out)
     if not recorded:
         sys.exit(f"{folder} has no results of these programs")
-    summaries = {each.name: {form: summary(each.name, form) for form in FORMS} for each in recorded}
+    summaries: dict[str, dict[str, Any]] = {
+        each.name: {form: summary(each.name, form) for form in FORMS} for each in recorded
+    }
+    for name, own in summaries.items():
+        labels = [path.name[len(name) + 1 : -len(".json.gz")] for path in folder.glob(f"{name}.faulty.*.json.gz")]
+        own["faulty recordings"] = [own["faulty"], *(summary(name, label) for label in labels)]
     for row_of in (saving_row, step_row):
         rows = [
             {"Program": each.name + " *" * each.held_out} | row_of(truth[each.name], summaries[each.name])
@@ -229,9 +239,12 @@ def main() -> int:
     parser.add_argument("--gpuwork", default=str(build.absolute() / "bin/gpuwork"))
     parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="PROGRAM", help=", ".join(names))
     parser.add_argument("--seconds", type=float, default=3, help="the time for a program's untraced turns (default: 3)")
+    parser.add_argument("--recordings", type=int, default=3, help="of each faulty form (default: 3)")
     arguments = parser.parse_args()
     chosen = [program for program in programs if program.name in arguments.only]
-    complete = arguments.action == "table" or record(arguments.gpuwork, arguments.folder, chosen, arguments.seconds)
+    complete = arguments.action == "table" or record(
+        arguments.gpuwork, arguments.folder, chosen, arguments.seconds, arguments.recordings
+    )
     if not (arguments.folder / "truth.json").exists():
         parser.error(f"{arguments.folder} has no truth.json; `record` writes it")
     print_table(arguments.gpuwork, arguments.folder, chosen)
