@@ -8,6 +8,7 @@ products   A large matrix product in PyTorch, in milliseconds.
 
 Starting PyTorch takes far longer than what is measured. So a round starts one process for each contender, they take
 turns of a few steps, and the median turn is the round's time. If there is only one round, its turns are paired.
+With --turns and --steps the storms take turns too, and the mean turn counts.
 """
 
 import argparse

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "cli/print.hpp"
 #include "reports/base/error.hpp"
@@ -83,16 +84,22 @@ void Selection::warn_of_idle_step(const Run& run) const {
 }
 
 void Selection::warn_of_idle_paths(const std::vector<const Run*>& runs) const {
-  const bool has_frames = std::ranges::any_of(runs, [](const Run* run) { return !run->timeline.frames.empty(); });
+  std::set<std::string_view> files;
+  const auto add = [&](const std::vector<Frame>& frames) {
+    for (const Frame& frame : frames) files.insert(frame.file);
+  };
+  for (const Run* run : runs) {
+    add(run->timeline.frames);
+    for (const CodeProfile& sampled : run->sampled_code) std::ranges::for_each(sampled.places, add);
+  }
   const CodeBoundary code = options().code;
   for (const auto& [option, parts] : {std::pair("--own-code", code.own), {"--library-code", code.library}}) {
     for (const std::string& part : parts) {
-      const auto fits = [pattern = "*" + part + "*"](const Frame& frame) { return fits_pattern(pattern, frame.file); };
-      if (std::ranges::any_of(runs, [&](const Run* run) { return std::ranges::any_of(run->timeline.frames, fits); }))
+      if (std::ranges::any_of(files, [&](std::string_view file) { return fits_pattern("*" + part + "*", file); }))
         continue;
       print_warning(
           fmt::format("{} '{}' has no effect, because {}", option, part,
-                      has_frames ? "no file in the call stacks has that in its path" : "there are no call stacks"));
+                      files.empty() ? "there are no call stacks" : "no file in the call stacks has that in its path"));
     }
   }
 }

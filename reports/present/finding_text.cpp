@@ -10,6 +10,7 @@
 #include "reports/base/terminal_text.hpp"
 #include "reports/explain/findings.hpp"
 #include "reports/present/line_words.hpp"
+#include "reports/present/source_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/timeline_tables.hpp"
 
@@ -124,16 +125,18 @@ std::vector<std::string> opening_sentences(const Run& run, const Summary& summar
     const std::optional<Bottleneck>& first = explanation.benchmarks.begin()->second.bottleneck;
     sentences.push_back(explanation.benchmarks.size() == 1 && first ? first->text : benchmark_limits(explanation));
   }
+  const std::string in_kernel = best_cause_sentence(summary);
   if (!explanation.findings.empty()) {
     const Finding& best = explanation.findings.front();
     const std::string places = LineWords(run.timeline).places(best.origin);
     sentences.push_back(
         fmt::format("Best change{}: {}; it {}.{}", best.benchmark.empty() ? "" : ", for " + best.benchmark, best.title,
                     describe_saving(best, explanation), places.empty() ? "" : " It applies " + places + "."));
-  } else if (!sentences.empty()) {
+  } else if (!sentences.empty() && in_kernel.empty()) {
     sentences.push_back(
         fmt::format("None of the changes that gpuwork tries would save {:.0f}%.", 100 * kLeastSavingShare));
   }
+  if (!in_kernel.empty()) sentences.push_back(in_kernel);
   if (explanation.balance && explanation.balance->late) sentences.push_back(late_sentence(run, *explanation.balance));
   std::ranges::move(step_sentences(run, explanation), std::back_inserter(sentences));
   for (const SizeSweep& sweep : explanation.sweeps) {

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "reports/base/kernel_name.hpp"
+#include "reports/base/lists.hpp"
 #include "reports/base/number_text.hpp"
 #include "reports/base/path_tails.hpp"
 #include "reports/base/quantity.hpp"
@@ -17,8 +19,8 @@ namespace {
 constexpr std::size_t kBriefLinesOfAKernel = 2, kCauseNameWidth = 50;
 
 PathTails source_paths(const Summary& summary) {
-  std::vector<std::string_view> paths;
-  for (const SourceLine& line : summary.source_lines) paths.emplace_back(line.where.file);
+  auto paths =
+      transformed(summary.source_lines, [](const SourceLine& line) { return std::string_view(line.where.file); });
   for (const KernelRoofline& kernel : summary.qualification.roofline.kernels) {
     for (const KernelCause& cause : kernel.causes) paths.emplace_back(cause.where.file);
   }
@@ -52,9 +54,8 @@ std::vector<CauseOfKernel> causes_in(const Summary& summary) {
 List cause_list(const Summary& summary, std::size_t most, bool only_first) {
   const PathTails tails = source_paths(summary);
   std::vector<CauseOfKernel> causes = causes_in(summary);
-  std::vector<std::string_view> names;
-  for (const auto& [kernel, cause] : causes) names.emplace_back(kernel->kernel);
-  const KernelNames short_names(names);
+  const KernelNames short_names(
+      transformed(causes, [](const CauseOfKernel& each) { return std::string_view(each.first->kernel); }));
   const std::size_t all = causes.size();
   if (only_first) std::erase_if(causes, [](const auto& each) { return each.second != each.first->causes.data(); });
   causes.resize(std::min(causes.size(), most));
@@ -98,7 +99,8 @@ class CodeLabels {
   std::map<std::string_view, std::vector<std::int64_t>> modules_;
 };
 
-Table table_of_source(const Summary& summary, std::size_t most_kernels, std::size_t most_lines) {
+Table table_of_source(const Summary& summary, std::size_t most_kernels, std::size_t most_lines,
+                      const std::set<std::string_view>& left_out = {}) {
   using enum ColumnKind;
   Table table{.title = "Where kernels wait",
               .columns = {{"Kernel", kernel, "kernel"},
@@ -115,6 +117,7 @@ Table table_of_source(const Summary& summary, std::size_t most_kernels, std::siz
   const SourceLine* last = nullptr;
   std::size_t kernels = 0, lines = 0;
   for (const SourceLine& line : summary.source_lines) {
+    if (left_out.contains(line.kernel)) continue;
     if (last == nullptr || last->kernel != line.kernel || last->module != line.module) {
       if (kernels++ == most_kernels) break;
       lines = 0;
@@ -167,13 +170,33 @@ Table cause_table(const Run& /*run*/, const Summary& summary) {
   return table;
 }
 
+std::string best_cause_sentence(const Summary& summary) {
+  const std::vector<CauseOfKernel> causes = causes_in(summary);
+  if (causes.empty()) return "";
+  const auto [kernel, cause] = causes.front();
+  double all_ns = 0;
+  for (const KernelRoofline& each : summary.qualification.roofline.kernels) {
+    if (each.benchmark == kernel->benchmark && each.variant == 0) all_ns += each.total_ns;
+  }
+  const double share = kernel->total_ns * cause->most_gain / std::max(all_ns, 1.0);
+  if (share < kLeastSavingShare) return "";
+  std::string_view what = words_of(cause->cause).what;
+  if (what.starts_with("a ")) what.remove_prefix(2);
+  return fmt::format("Best change in a kernel{}: mend the {} at {}; it saves at most {} of the kernels' time.",
+                     kernel->benchmark.empty() ? "" : " of " + kernel->benchmark, what,
+                     place_words(cause->where, source_paths(summary)), format_percent(share));
+}
+
 void add_source(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
   const bool brief = document.depth == Depth::brief;
   document.add(Topic::verdict, cause_list(summary, most_rows, brief));
   const bool counted = std::ranges::any_of(run.counters, [](const KernelCounters& each) { return !each.code.empty(); });
   // A line that waits may be the victim of another, so beside a cause it would only mislead.
-  if (brief && !causes_in(summary).empty()) return;
-  Table table = table_of_source(summary, most_rows, document.at_most(kBriefLinesOfAKernel));
+  std::set<std::string_view> explained;
+  for (const auto& [kernel, cause] : causes_in(summary)) {
+    if (brief) explained.insert(kernel->kernel);
+  }
+  Table table = table_of_source(summary, most_rows, document.at_most(kBriefLinesOfAKernel), explained);
   table.note = std::string(counted ? "A line may wait because of another's work."
                                    : "A line may wait because of another's work; add --counters to find the cause.") +
                (table.note.empty() ? "" : " " + table.note);
