@@ -119,8 +119,7 @@ InstructionCounter::CountsByFunction InstructionCounter::take_counts(CUcontext c
 
 void InstructionCounter::write_counts(CUcontext context) {
   const CountsByFunction functions = take_counts(context);
-  if (functions.empty())
-    throw CuptiError("CUPTI did not count the instructions of some kernels, so they get no causes");
+  if (functions.empty()) throw CuptiError("CUPTI left a kernel unpatched");
   identify_modules();
   for (const auto& [key, counts] : functions) {
     const auto& [module, function] = key;

@@ -242,6 +242,8 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
                         .hardware = compare_hardware(base, changed),
                         .notes = check_thresholds(options.thresholds, times)};
   comparison.source_changes = find_source_changes(base, changed, find_launch_changes(pairs, rows), options.analysis);
+  if (base.sampled_code.empty() != changed.sampled_code.empty())
+    comparison.notes.emplace_back("Only one run has samples of --source, so no line of a kernel can be named.");
   std::ranges::copy(sides.notes, std::back_inserter(comparison.notes));
   if (!sides.obstacle.empty()) comparison.obstacles.push_back(sides.obstacle);
   if (!base.complete()) comparison.obstacles.push_back("the base run " + loss_text(base));

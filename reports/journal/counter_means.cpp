@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace gpuwork::journal {
 
 void CounterMeans::add(const CountedLaunch& launch, const CounterValues& values) {
@@ -55,6 +57,13 @@ void CounterMeans::add_to(Run& run) const {
     run.warnings.push_back(fmt::format("{}: {}.", has_none ? "No counters" : "Counters", problem));
   };
   for (const std::string& problem : problems_) warn(problem);
+  const auto lacking = std::ranges::count_if(sums_, [](const auto& each) { return each.second.code.empty(); });
+  if (run.settings.contains("source") && lacking > 0) {
+    warn(fmt::format(
+        "{} of {} kernels and shapes have no counts for their instructions, and so no causes; choose one with "
+        "--counter-kernels",
+        lacking, sums_.size()));
+  }
   if (has_none && problems_.empty() && ended_with_filter_) {
     const char* where = has_windows(run) ? " inside the windows of the recording" : "";
     warn(ended_with_filter_->empty() ? fmt::format("no kernel was launched{}", where)

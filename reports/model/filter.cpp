@@ -145,10 +145,19 @@ void filter_run(Run& run, const RunFilter& filter) {
   if (filter.empty()) return;
   Timeline& timeline = run.timeline;
   const std::vector<bool> devices = chosen_by(filter.devices, run.devices, "GPU", "devices", device_fits);
+  const auto names = [](const std::string& pattern, const std::string& kernel) {
+    return fits_pattern("*" + pattern + "*", kernel);
+  };
   const std::vector<bool> works =
-      chosen_by(filter.kernels, timeline.works, "kernel", "kernels", [](const std::string& pattern, const Work& work) {
-        return work.kind == WorkKind::kernel && fits_pattern("*" + pattern + "*", work.name);
+      chosen_by(filter.kernels, timeline.works, "kernel", "kernels", [&](const std::string& pattern, const Work& work) {
+        return work.kind == WorkKind::kernel && names(pattern, work.name);
       });
+  const auto left_out = [&](const std::string& kernel) {
+    return !filter.kernels.empty() &&
+           std::ranges::none_of(filter.kernels, [&](const auto& each) { return names(each, kernel); });
+  };
+  std::erase_if(run.counters, [&](const KernelCounters& each) { return left_out(each.kernel); });
+  std::erase_if(run.sampled_code, [&](const CodeProfile& each) { return left_out(each.function); });
   const Interval window = filter.window();
   const std::vector<bool> in_range =
       filter.ranges.empty() ? std::vector<bool>(timeline.operations.size(), true) : keep_ranges(run, filter);

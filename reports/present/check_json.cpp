@@ -33,7 +33,7 @@ void to_json(Json& json, const ReferenceRow& row) {
 
 Json json_of(const ReferenceCheck& check) {
   return json_object(
-      {exit_code_member(check), {"reference", check.model}, GPUWORK_MEMBERS(check, rows, failures, obstacles)});
+      {exit_code_member(check), {"reference", check.model}, GPUWORK_MEMBERS(check, rows, failures, obstacles, notes)});
 }
 
 void to_json(Json& json, const FleetFigure& figure) {

@@ -95,8 +95,9 @@ Document document_of(const ReferenceCheck& check, Depth depth) {
   const std::string result =
       fmt::format("{}: {}.", outcome_word(check.exit_code()), counted(std::ssize(check.failures), "shortfall"));
   Document document{.depth = depth, .title = "Check against a reference"};
-  document.conclusion = {headline_of(check.exit_code(), result),
-                         {list_of(check.failures), list_of(check.obstacles, Tone::warning)}};
+  document.conclusion = {
+      headline_of(check.exit_code(), result),
+      {list_of(check.failures), list_of(check.obstacles, Tone::warning), list_of(check.notes, Tone::warning)}};
   document.add(Topic::figures, table_of(check));
   return document;
 }

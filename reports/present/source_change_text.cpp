@@ -66,7 +66,7 @@ std::string lines_sentence(const SourceChange& change, const std::string& kernel
           ? fmt::format("{} time in {}, per launch: {}", more, kernel, lines)
           : fmt::format("{} of the time of {}, over all its sampled launches: {}", more, kernel, lines);
   return fmt::format("{}. A line may wait because of another's work{}", figures,
-                     change.counted ? "." : "; --counters on both sides looks for the cause.");
+                     change.counted ? "." : "; the cause needs its instructions counted on both sides (--counters).");
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ Table table_of_source(const Summary& summary, std::size_t most_kernels, std::siz
                           {"Line", name, "where"},
                           {"Share", number, "share"},
                           {.title = "Samples", .key = "samples", .least = Depth::full},
-                          {"Waits mostly for", prose, "waits_for"},
+                          {"Waits most for", prose, "waits_for"},
                           {"", word, "stall"}},
               .key = "source"};
   add_place_columns(table);
@@ -129,7 +129,9 @@ Table table_of_source(const Summary& summary, std::size_t most_kernels, std::siz
                           {place_words(line.where, tails)},
                           percent_cell(line.share),
                           count_cell(line.samples),
-                          {stall_words(line.stall)},
+                          {fmt::format("{} ({})", stall_words(line.stall),
+                                       format_percent(static_cast<double>(line.stalls.at(line.stall)) /
+                                                      static_cast<double>(line.samples)))},
                           {line.stall}});
     add_place_cells(line.where, table.rows.back());
     if (!line.where.line) table.note = "Build with nvcc -lineinfo to get lines in place of offsets.";

@@ -56,7 +56,8 @@ std::string loop_sentence(const StepSummary& steps) {
         loop.place == LoopPlace::inside && each > 1
             ? fmt::format("about {} of {} in a step", counted(each, "round"), counted(loop.operations, "operation"))
             : fmt::format("{} of {} {} the steps", counted(loop.rounds, "round"),
-                          format_count(loop.operations) + (loops.empty() ? " operations" : ""), name_of(loop.place)));
+                          loops.empty() ? counted(loop.operations, "operation") : format_count(loop.operations),
+                          name_of(loop.place)));
   }
   return loops.empty() ? "" : fmt::format("Other loops: {}.", join(loops, "; "));
 }

@@ -39,7 +39,7 @@ constexpr const char* kNeedsIdleTime = "a recording with idle time, and no --ker
 constexpr const char* kNeedsLines =
     "a run that was recorded with stacks, and in them a frame of your own code, which --own-code can name";
 
-constexpr const char* kNeedsLive = "`gpuwork record --live-counters`";
+constexpr const char* kNeedsLive = "samples of GPU work from `gpuwork record --live-counters`";
 
 constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"benchmarks", benchmark_table, "benchmarks", false},
@@ -76,7 +76,8 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"roofline", roofline_table, "kernels with their launch shapes", false},
     {"counters", counter_table, "--counters on `gpuwork bench` or `record`", false},
     {"source", source_line_table, "--source on `gpuwork bench` or `record`", false},
-    {"causes", cause_table, "--source with --counters, and a kernel with avoidable work", false},
+    {"causes", cause_table,
+     "a kernel whose instructions --source with --counters has counted, and that does avoidable work", false},
     {"live-kernels", live_kernel_table, kNeedsLive, false},
     {"live-ranges", live_range_table, "`gpuwork record --live-counters`, and ranges that launch GPU work", false},
     {"live-devices", live_device_table, kNeedsLive, false},

@@ -21,7 +21,10 @@ CountedWork counted_work(const std::map<std::string, double>& counters) {
   double tensor = 0;
   for (const char* name : counter::tensor_operations([&](const char* each) { return counters.contains(each); }))
     tensor += counters.at(name);
-  if (tensor > 0 || counter_in(counters, counter::kTensorPercent) == 0.0) work.tensor_flops = tensor;
+  // Some other instructions register in the tensor pipe, up to 2.5% on Hopper.
+  constexpr double kMostOtherPercent = 5;
+  const auto pipe = counter_in(counters, counter::kTensorPercent);
+  if (tensor > 0 || (pipe && *pipe < kMostOtherPercent)) work.tensor_flops = tensor;
   return work;
 }
 

@@ -10,6 +10,15 @@
 namespace gpuwork {
 namespace {
 
+/// "BF16 tensor, FP8 tensor", or empty.
+std::string tensor_limits_only_in(const GpuProfile& one, const GpuProfile& other) {
+  std::vector<std::string> titles;
+  for (const auto& [key, figure] : one.figures) {
+    if (figure.scope == LimitScope::power && !other.figures.contains(key)) titles.push_back(figure.title);
+  }
+  return join(titles, ", ");
+}
+
 void hold_against(const GpuProfile& gpu, const GpuProfile& standard, ReferenceCheck& check) {
   const std::string where = gpu_location(gpu.device);
   const auto fail = [&](const std::string& text) { check.failures.push_back(where + ": " + text); };
@@ -38,6 +47,10 @@ void hold_against(const GpuProfile& gpu, const GpuProfile& standard, ReferenceCh
     fail(fmt::format("{} is {}, against the reference's {}", figure.title, format_limit(figure.value, figure.unit),
                      format_limit(expected.value, figure.unit)));
   }
+  if (const std::string unjudged = tensor_limits_only_in(standard, gpu); !unjudged.empty())
+    check.notes.push_back(fmt::format("{}: not judged, because this run lacks it: {}", where, unjudged));
+  if (const std::string unjudged = tensor_limits_only_in(gpu, standard); !unjudged.empty())
+    check.notes.push_back(fmt::format("{}: not judged, because the reference lacks it: {}", where, unjudged));
   if (!missing.empty()) {
     check.obstacles.push_back(
         fmt::format("{} was not measured for {}: run `gpuwork bench --filter limit_`", where, join(missing, ", ")));
@@ -50,7 +63,8 @@ ReferenceCheck check_reference(const Run& run, const Run& reference) {
   const std::vector<GpuProfile> standards = profile_gpus(reference);
   const auto is_limit = [](const auto& entry) { return entry.second.essential; };
   if (standards.empty() || std::ranges::none_of(standards.front().figures, is_limit)) {
-    throw InputError("the reference holds no limits: make one with `gpuwork bench --filter limit_`");
+    throw InputError(
+        "the reference holds no limits of memory, arithmetic or copies: make one with `gpuwork bench --filter limit_`");
   }
   ReferenceCheck check{.model = standards.front().device.name};
   const std::vector<GpuProfile> gpus = profile_gpus(run);

@@ -21,6 +21,7 @@ struct ReferenceCheck {
   std::vector<ReferenceRow> rows;
   std::vector<std::string> failures;   ///< Each names the GPU and its PCI address.
   std::vector<std::string> obstacles;  ///< Why it cannot judge.
+  std::vector<std::string> notes;      ///< What it leaves unjudged, without a change to the exit code.
 
   [[nodiscard]] ExitCode exit_code() const { return exit_code_of(!failures.empty(), obstacles.empty()); }
 };

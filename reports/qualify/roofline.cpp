@@ -102,6 +102,7 @@ class RooflineBuilder {
       kernel.counters = counters->values;
       kernel.counted_launches = counters->launches;
       kernel.variant = counters->variant;
+      kernel.instructions_counted = !counters->code.empty();
       kernel.causes = find_causes(*counters, code_);
       // A trace does not tell the variants apart.
       if (sets.size() > 1) kernel.time_ns = counter_in(kernel.counters, counter::kTime).value_or(kernel.time_ns);

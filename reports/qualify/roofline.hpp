@@ -64,6 +64,7 @@ struct KernelRoofline {
   std::optional<double> achieved_occupancy;
   std::int64_t counted_launches = 0;
   std::map<std::string, double> counters;  ///< Means per launch; empty without `--counters`.
+  bool instructions_counted = false;       ///< Otherwise no cause could be found.
   std::vector<KernelCause> causes;
 };
 

@@ -23,7 +23,7 @@ void to_json(Json& json, const SourceLine& line) {
 
 GPUWORK_TO_JSON(KernelRoofline, kernel, benchmark, device, shape, variant, time_ns, bound, reason, unit, share_of_limit,
                 share_of_theoretical, bytes_per_second, flops_per_second, flops_per_byte, fp64, occupancy,
-                achieved_occupancy, counted_launches, counters, causes)
+                achieved_occupancy, counted_launches, counters, instructions_counted, causes)
 GPUWORK_TO_JSON(ReadingRange, min, median, max)
 GPUWORK_TO_JSON(Conditions, device, readings, sm_clock_mhz, memory_clock_mhz, power_w, temperature_c, throttled)
 GPUWORK_TO_JSON(Shortfall, device, what, text)

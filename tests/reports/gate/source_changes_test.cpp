@@ -85,7 +85,7 @@ const MadeKernel kSlowerAtLine13{{{10, 4, 10}, {11, 2, 40}, {13, 9, 230}, {14, 3
 TEST(SourceChanges, NameTheLineThatGrewOrShrank) {
   EXPECT_THAT(said_of({}, kSlowerAtLine13),
               ElementsAre("More time in add, per launch: k.cu:13, 30.0 us -> 230 us. A line may wait because of "
-                          "another's work; --counters on both sides looks for the cause."));
+                          "another's work; the cause needs its instructions counted on both sides (--counters)."));
   EXPECT_THAT(said_of(kSlowerAtLine13, {}),
               ElementsAre(StartsWith("Less time in add, per launch: k.cu:13, 230 us -> 30.0 us. ")));
 }

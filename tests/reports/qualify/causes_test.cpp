@@ -155,6 +155,14 @@ TEST(Causes, WithoutLinesOneInstructionStandsForItsLoop) {
   EXPECT_EQ(kernel.causes()[0].where, SourcePlace{.offset = 0});
 }
 
+TEST(CountedWork, AnFp64KernelKeepsItsRateThoughTheTensorPipeIsNotQuiteIdle) {
+  auto run = sampled_run();
+  filter_run(run, {.kernels = {"daxpy"}});
+  const KernelRoofline kernel = summarize(run).qualification.roofline.kernels.at(0);
+  EXPECT_GT(kernel.counters.at(counter::kTensorPercent), 0);
+  EXPECT_NEAR(kernel.flops_per_second.value_or(0), 2 * 200 * 32 * kLaunchedWarps / 216e-6, 0.4e12);
+}
+
 TEST(SourceLines, AKernelsSamplesAgreeWithItsTracedTime) {
   const Summary summary = summarize(sampled_run());
   constexpr double kSamplesPerNs = 132 * 1.98 / (1 << 14);
@@ -175,6 +183,8 @@ TEST(SourceLines, AKernelsSamplesAgreeWithItsTracedTime) {
 TEST(SourceLines, FollowFiltersAndTheBoundaryOfTheUsersCode) {
   auto run = sampled_run();
   filter_run(run, {.kernels = {"shist"}});
+  EXPECT_EQ(run.counters.size(), 1);
+  EXPECT_EQ(run.sampled_code.size(), 1);
   EXPECT_EQ(find_source_lines(run, {}).size(), 3);
   EXPECT_EQ(find_source_lines(run, {})[0].where, (SourcePlace{"more.cu", 21}));
   EXPECT_TRUE(find_source_lines(run, {.own = {"atomic_functions"}})[0].where.file.ends_with("atomic_functions.hpp"));

@@ -101,6 +101,8 @@ TEST(TensorLimits, ASideWithoutThemIsJudgedByTheRest) {
          {check_reference(without, tensor_run(800)), check_reference(tensor_run(1), without)}) {
       EXPECT_EQ(check.exit_code(), kExitOk);
       EXPECT_EQ(check.rows.size(), 3);
+      ASSERT_EQ(check.notes.size(), 1);
+      EXPECT_NE(check.notes[0].find("lacks it: BF16 tensor"), std::string::npos) << check.notes[0];
     }
   }
 }
