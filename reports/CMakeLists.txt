@@ -15,6 +15,7 @@ target_include_directories(gpuwork_rapidjson SYSTEM INTERFACE ${GPUWORK_RAPIDJSO
 # A folder may include only the folders above it in this list. scripts/includes.py reads the order from here.
 gpuwork_library(base PUBLIC fmt::fmt PRIVATE gpuwork_rapidjson ZLIB::ZLIB)
 gpuwork_library(model PUBLIC gpuwork_base)
+gpuwork_library(context PUBLIC gpuwork_model)
 add_subdirectory(journal)
 gpuwork_library(formats/json PUBLIC gpuwork_model nlohmann_json::nlohmann_json gpuwork_rapidjson)
 gpuwork_library(formats PUBLIC gpuwork_formats_json gpuwork_journal_reader
@@ -23,7 +24,7 @@ gpuwork_library(measure PUBLIC gpuwork_model)
 gpuwork_library(explain PUBLIC gpuwork_measure PRIVATE Threads::Threads)
 gpuwork_library(qualify PUBLIC gpuwork_formats gpuwork_measure PRIVATE Threads::Threads)
 gpuwork_library(gate PUBLIC gpuwork_explain gpuwork_qualify)
-gpuwork_library(summary PUBLIC gpuwork_explain gpuwork_qualify PRIVATE Threads::Threads)
+gpuwork_library(summary PUBLIC gpuwork_context gpuwork_explain gpuwork_qualify PRIVATE Threads::Threads)
 gpuwork_library(present PUBLIC gpuwork_gate gpuwork_summary)
 add_subdirectory(render)
 

@@ -10,7 +10,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/base/output_file.hpp"
-#include "runner/context.hpp"
+#include "reports/context/context.hpp"
 #include "runner/output_name.hpp"
 
 namespace gpuwork {

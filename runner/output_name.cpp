@@ -5,7 +5,7 @@
 #include "reports/base/error.hpp"
 #include "reports/base/file_name.hpp"
 #include "reports/base/output_file.hpp"
-#include "runner/context.hpp"
+#include "reports/context/context.hpp"
 
 namespace gpuwork {
 

@@ -8,10 +8,10 @@
 
 #include "reports/base/error.hpp"
 #include "reports/base/lists.hpp"
+#include "reports/context/context.hpp"
 #include "reports/gate/pauses.hpp"
 #include "reports/gate/rounds.hpp"
 #include "reports/journal/loss.hpp"
-#include "runner/context.hpp"
 #include "runner/record.hpp"
 #include "runner/turn_side.hpp"
 

@@ -1,4 +1,4 @@
-#include "runner/context.hpp"
+#include "reports/context/context.hpp"
 
 #include <fmt/core.h>
 #include <sys/timex.h>
@@ -11,7 +11,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/base/version.hpp"
-#include "runner/cpu_model.hpp"
+#include "reports/context/cpu_model.hpp"
 
 namespace gpuwork {
 namespace {

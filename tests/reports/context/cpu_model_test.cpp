@@ -1,4 +1,4 @@
-#include "runner/cpu_model.hpp"
+#include "reports/context/cpu_model.hpp"
 
 #include <gtest/gtest.h>
 
