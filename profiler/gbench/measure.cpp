@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "profiler/gbench/counter_pass.hpp"
-#include "profiler/gbench/session.hpp"
+#include "profiler/gbench/running_row.hpp"
 #include "profiler/machine/numa.hpp"
+#include "profiler/sampling/counter_pass.hpp"
 #include "profiler/sampling/cuda/cuda_gpus.hpp"
 #include "profiler/sampling/sampler.hpp"
 
@@ -23,19 +23,10 @@ using Body = std::function<void(cudaStream_t)>;
 SamplingTask task_of(const RunningRow& row, const MeasureOptions& options, const Body& body, cudaStream_t stream) {
   SamplingTask task{.body = [&body, stream] { body(stream); },
                     .cold = row.result.cache == name_of(CacheMode::cold),
-                    .limits = sampling_limits(*row.plan.definition, row.session.options),
-                    .origin_unix_ns = row.session.start.unix_ns};
+                    .limits = sampling_limits(*row.plan.definition, row.session.options)};
   if (options.setup) task.setup = [&options, stream] { options.setup(stream); };
-  if (const auto& turns = row.session.turns; turns && row.session.tracing.leads()) {
-    task.limits.in_turns = true;
-    task.pass_turn = [client = *turns, name = row.plan.name](bool wants_more) { return client.pass(name, wants_more); };
-    task.times_untraced = !row.session.is_later_round();
-  } else if (row.controls) {
-    task.controls = row.controls();
-  }
-  const TracingMode mode = row.session.options.tracing.value_or(row.plan.definition->tracing);
-  if (mode == TracingMode::concurrent) task.tracing = KernelTracing::concurrent;
-  if (mode == TracingMode::serial) task.tracing = KernelTracing::serial;
+  row.session.complete(task, row.plan.name, row.plan.definition->tracing);
+  if (row.controls && !row.session.takes_turns()) task.controls = row.controls();
   return task;
 }
 

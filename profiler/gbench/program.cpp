@@ -3,13 +3,10 @@
 #include <unistd.h>
 
 #include <climits>
-#include <cstdlib>
 
-#include "profiler/gbench/plan/values.hpp"
 #include "profiler/gbench/row_runner.hpp"
 #include "profiler/machine/gpu.hpp"
 #include "reports/base/error.hpp"
-#include "reports/journal/settings.hpp"
 
 namespace gpuwork {
 namespace {
@@ -36,10 +33,7 @@ class ErrorCollector : public benchmark::BenchmarkReporter {
 };
 
 BenchOptions read_options(int argc, char** argv) {
-  BenchOptions options;
-  if (const char* flags = std::getenv(journal::kFlagsVariable)) {
-    for (const std::string& flag : split_at(flags, '\n')) read_flag(options, flag);
-  }
+  BenchOptions options = options_from_environment();
   int left = 1;
   for (int i = 1; i < argc; ++i) {
     if (!read_flag(options, argv[i])) argv[left++] = argv[i];
@@ -62,10 +56,8 @@ void open_gpus(Session& session) {
   const int count = count_gpus();
   parse_devices(session.options.devices, count);
   if (session.times_rows()) session.tracing.start();
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    const Device& gpu = session.gpus.emplace_back(describe_gpu(ordinal));
-    session.tracing.write(journal::Gpu{ordinal, {gpu.name}, {gpu.uuid}, {gpu.compute_capability}});
-  }
+  for (int ordinal = 0; ordinal < count; ++ordinal) session.gpus.push_back(describe_gpu(ordinal));
+  session.write_gpus();
 }
 
 int run_controls(Session& session) {

@@ -1,17 +1,12 @@
 #include "profiler/gbench/row_runner.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
-#include "profiler/gbench/counter_pass.hpp"
 #include "profiler/machine/numa.hpp"
-#include "profiler/machine/nvml_facts.hpp"
-#include "reports/base/error.hpp"
-#include "reports/model/controls.hpp"
+#include "profiler/sampling/counter_pass.hpp"
 
 namespace gpuwork {
 namespace {
@@ -73,9 +68,7 @@ void RowRunner::register_rows() {
 void RowRunner::run_row(const PlannedRow& plan, benchmark::State& state) {
   last_row_ = &plan;
   show_progress(plan);
-  session_.tracing.write(journal::RunningRow{{plan.name}});
-  session_.tracing.save();
-  if (const auto timeout_ns = session_.options.timeout_ns) alarm((*timeout_ns + 999'999'999) / 1'000'000'000);
+  session_.enter_row(plan.name);
 
   RunningRow row{session_, plan, describe(plan)};
   try {
@@ -86,14 +79,11 @@ void RowRunner::run_row(const PlannedRow& plan, benchmark::State& state) {
   }
   set_running_row(nullptr);
   count_launches_for(nullptr);
-  alarm(0);
+  session_.stop_timeout();
   any_failed_ = any_failed_ || was_skipped(state);
-  write_row(std::move(row.result));
-
-  // After a fault in a kernel, only a new process can use CUDA. The supervisor sees which row this one ended in.
-  cudaGetLastError();
-  if (session_.options.supervised && cudaDeviceSynchronize() != cudaSuccess) std::exit(kExitFailed);
-  session_.tracing.write(journal::RunningRow{});
+  session_.write_row(std::move(row.result));
+  session_.exit_if_cuda_is_broken();
+  session_.leave_row();
 }
 
 void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
@@ -107,7 +97,7 @@ void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   latest_controls_.clear();
 
   // The benchmark's function may reset the GPU before it measures.
-  if (with_controls) row.controls = [this, device] { return &rig_of(device); };
+  if (with_controls) row.controls = [this, device] { return &controls_.rig_of(device); };
   GPUWORK_CUDA(cudaSetDevice(device));
   set_running_row(&row);
   row.plan.definition->function(state);
@@ -121,31 +111,7 @@ void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   for (const auto& [name, counter] : state.counters) repetition.counters[name] = counter.value;
   publish_counters(row.result, state);
   if (!controls_around) return;
-  Controls twins =
-      std::exchange(repetition.controls, mean_controls(before, latest_controls_[device] = measure_controls(device)));
-  if (!repetition.controls.empty()) repetition.controls.merge(twins);
-}
-
-Controls RowRunner::measure_controls(int device) {
-  CudaGpus gpus({device}, session_.gpus.at(device).uuid);
-  return rig_of(device).measure(session_.tracing, gpus);
-}
-
-ControlRig& RowRunner::rig_of(int device) {
-  GpuControls*& controls = rigs_[device];
-  if (controls == nullptr || !controls->gpu.is_intact()) controls = new GpuControls;
-  return controls->rig;
-}
-
-void RowRunner::write_row(Benchmark row) {
-  Run document = session_.document();
-  for (const Index device : row.devices) {
-    const std::string& uuid = session_.gpus.at(device).uuid;
-    // The link is still awake from the row's work.
-    for (const auto& [key, value] : read_gpu_link(uuid)) session_.tracing.write(journal::GpuFact{{uuid}, {key}, value});
-  }
-  document.benchmarks.push_back(std::move(row));
-  session_.tracing.write_document(document);
+  add_controls(repetition, before, latest_controls_[device] = measure_controls(device));
 }
 
 void RowRunner::end_last_row(const std::string& message) {
@@ -154,7 +120,7 @@ void RowRunner::end_last_row(const std::string& message) {
   if (message.empty()) return;
   Benchmark row = describe(*last_row_);
   row.error = message;
-  write_row(std::move(row));
+  session_.write_row(std::move(row));
 }
 
 void RowRunner::show_progress(const PlannedRow& plan) const {

@@ -3,9 +3,8 @@
 
 #include <map>
 
-#include "profiler/gbench/session.hpp"
-#include "profiler/sampling/controls.hpp"
-#include "profiler/sampling/cuda/cuda_gpus.hpp"
+#include "profiler/gbench/running_row.hpp"
+#include "profiler/rows/row_controls.hpp"
 
 namespace gpuwork {
 
@@ -20,27 +19,19 @@ class RowRunner {
   [[nodiscard]] bool any_failed() const { return any_failed_; }
 
   /// On that GPU. Empty if they were disturbed.
-  Controls measure_controls(int device);
+  Controls measure_controls(int device) { return controls_.measure(session_.tracing, session_.gpus.at(device)); }
 
  private:
-  struct GpuControls {
-    CudaControlGpu gpu;
-    ControlRig rig{gpu};
-  };
-
-  /// That GPU must be the current one.
-  ControlRig& rig_of(int device);
   [[nodiscard]] Benchmark describe(const PlannedRow& plan) const;
   void run_row(const PlannedRow& plan, benchmark::State& state);
   void call_function(RunningRow& row, benchmark::State& state);
-  void write_row(Benchmark row);
   void show_progress(const PlannedRow& plan) const;
 
   Session& session_;
   const std::vector<PlannedRow> rows_;
   const PlannedRow* last_row_ = nullptr;
   bool any_failed_ = false;
-  std::map<int, GpuControls*> rigs_;  // Never freed: after a reset, their addresses may be someone else's.
+  RowControls controls_;
   std::map<int, Controls> latest_controls_;
 };
 

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <regex>
 
 #include "profiler/gbench/plan/product.hpp"
-#include "profiler/gbench/plan/values.hpp"
+#include "profiler/sampling/values.hpp"
 #include "reports/base/error.hpp"
 #include "reports/base/join.hpp"
 #include "reports/base/quantity.hpp"
@@ -83,17 +81,11 @@ std::vector<PlannedRow> rows_of(const Definition& definition, const BenchOptions
   return rows;
 }
 
-/// As in Google Benchmark, a leading minus excludes what matches.
 std::function<bool(const PlannedRow&)> selector(const BenchOptions& options) {
-  const bool excludes = options.filter.starts_with('-');
-  const bool requests = options.benchmark_filter || (!excludes && !options.filter.empty());
-  try {
-    return [=, pattern = std::regex(options.filter.substr(excludes ? 1 : 0))](const PlannedRow& row) {
-      return (requests || !row.definition->on_request) && std::regex_search(row.name, pattern) != excludes;
-    };
-  } catch (const std::regex_error&) {
-    throw InputError(fmt::format("the filter '{}' is not a regular expression; any text is .* there", options.filter));
-  }
+  const bool requests = options.benchmark_filter || (!options.filter.empty() && !options.filter.starts_with('-'));
+  return [requests, selects = name_filter(options.filter)](const PlannedRow& row) {
+    return (requests || !row.definition->on_request) && selects(row.name);
+  };
 }
 
 bool offers(const Definition& definition, const std::string& choice, const std::string& word) {
@@ -185,13 +177,8 @@ std::vector<PlannedRow> plan_rows(const std::deque<Definition>& registered, cons
 }
 
 SamplingLimits sampling_limits(const Definition& definition, const BenchOptions& options) {
-  const auto pick = [](std::optional<Ns> flag, std::optional<double> own_seconds, Ns usual) {
-    return flag.value_or(own_seconds ? std::llround(*own_seconds * 1e9) : usual);
-  };
-  SamplingLimits limits{.exact_count = definition.iterations};
-  limits.min_time_ns = pick(options.min_time_ns, definition.min_seconds, 0);
-  limits.max_time_ns =
-      pick(options.max_time_ns, definition.max_seconds, std::max(limits.max_time_ns, limits.min_time_ns));
+  SamplingLimits limits = limits_of(options, definition.min_seconds, definition.max_seconds);
+  limits.exact_count = definition.iterations;
   return limits;
 }
 

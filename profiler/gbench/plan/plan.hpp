@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profiler/gbench/plan/definition.hpp"
-#include "profiler/gbench/plan/options.hpp"
+#include "profiler/sampling/options.hpp"
 #include "profiler/sampling/rules.hpp"
 #include "reports/model/benchmark.hpp"
 #include "reports/model/machine.hpp"

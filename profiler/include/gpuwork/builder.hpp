@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "gpuwork/export.hpp"
+#include "gpuwork/modes.hpp"
 
 #define GPUWORK_JOIN_(a, b) a##b
 #define GPUWORK_JOIN(a, b) GPUWORK_JOIN_(a, b)
@@ -27,13 +28,6 @@
   int main(int argc, char** argv) { return ::gpuwork::run_benchmarks(argc, argv); }
 
 namespace gpuwork {
-
-/// `cold` evicts the L2 cache before every iteration.
-enum class CacheMode : std::uint8_t { warm, cold };
-
-/// `concurrent` adds a little to every block of a kernel; `serial` adds about 1.5 us to every kernel, runs kernels one
-/// at a time and cannot see into graphs. `automatic` picks by the launch shapes alone, never by a measured time.
-enum class TracingMode : std::uint8_t { automatic, concurrent, serial };
 
 /// The values that `--set` may give a parameter.
 struct Bounds {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "profiler/gbench/plan/values.hpp"
+#include "profiler/sampling/values.hpp"
 #include "reports/base/error.hpp"
 
 namespace gpuwork {

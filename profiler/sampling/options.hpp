@@ -1,13 +1,15 @@
 // The flags of a benchmark program.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "gpuwork/builder.hpp"
+#include "gpuwork/modes.hpp"
+#include "profiler/sampling/rules.hpp"
 #include "reports/model/types.hpp"
 
 namespace gpuwork {
@@ -41,7 +43,17 @@ struct BenchOptions {
 /// Takes note of one argument. Returns whether it is gpuwork's alone. Throws InputError for a wrong one.
 bool read_flag(BenchOptions& options, std::string_view argument);
 
+/// With the flags that a supervisor has passed.
+BenchOptions options_from_environment();
+
 const char* flags_help();
+
+/// Says whether `--filter` selects a row's name. As in Google Benchmark, a leading minus excludes what matches.
+std::function<bool(const std::string&)> name_filter(const std::string& filter);
+
+/// A flag goes before the benchmark's own setting.
+SamplingLimits limits_of(const BenchOptions& options, std::optional<double> min_seconds,
+                         std::optional<double> max_seconds);
 
 /// CUDA's indexes for "0,1" or "all". Throws InputError for one that is not among `count` GPUs.
 std::vector<int> parse_devices(std::string_view text, int count);

@@ -1,13 +1,17 @@
-#include "profiler/gbench/plan/options.hpp"
+#include "profiler/sampling/options.hpp"
 
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <numeric>
+#include <regex>
 
-#include "profiler/gbench/plan/values.hpp"
+#include "profiler/sampling/values.hpp"
 #include "reports/base/error.hpp"
 #include "reports/base/quantity.hpp"
+#include "reports/journal/settings.hpp"
 
 namespace gpuwork {
 namespace {
@@ -60,6 +64,14 @@ bool read_flag(BenchOptions& options, std::string_view argument) {
   return true;
 }
 
+BenchOptions options_from_environment() {
+  BenchOptions options;
+  if (const char* flags = std::getenv(journal::kFlagsVariable)) {
+    for (const std::string& flag : split_at(flags, '\n')) read_flag(options, flag);
+  }
+  return options;
+}
+
 const char* flags_help() {
   return R"(gpuwork's flags, which mean what they do in `gpuwork bench --help`:
           [--gpuwork_filter=<regex>]
@@ -72,6 +84,28 @@ const char* flags_help() {
           [--gpuwork_check_only]  runs each row once without CUPTI, as compute-sanitizer and ncu need
 Example:  --gpuwork_set=n=1Ki..64Mi:x4 --benchmark_out=result.json
 )";
+}
+
+std::function<bool(const std::string&)> name_filter(const std::string& filter) {
+  const bool excludes = filter.starts_with('-');
+  try {
+    return [excludes, pattern = std::regex(filter.substr(excludes ? 1 : 0))](const std::string& name) {
+      return std::regex_search(name, pattern) != excludes;
+    };
+  } catch (const std::regex_error&) {
+    throw InputError(fmt::format("the filter '{}' is not a regular expression; any text is .* there", filter));
+  }
+}
+
+SamplingLimits limits_of(const BenchOptions& options, std::optional<double> min_seconds,
+                         std::optional<double> max_seconds) {
+  const auto pick = [](std::optional<Ns> flag, std::optional<double> own_seconds, Ns usual) {
+    return flag.value_or(own_seconds ? std::llround(*own_seconds * 1e9) : usual);
+  };
+  SamplingLimits limits;
+  limits.min_time_ns = pick(options.min_time_ns, min_seconds, 0);
+  limits.max_time_ns = pick(options.max_time_ns, max_seconds, std::max(limits.max_time_ns, limits.min_time_ns));
+  return limits;
 }
 
 std::vector<int> parse_devices(std::string_view text, int count) {

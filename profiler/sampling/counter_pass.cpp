@@ -1,4 +1,4 @@
-#include "profiler/gbench/counter_pass.hpp"
+#include "profiler/sampling/counter_pass.hpp"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "profiler/gbench/plan/values.hpp"
+#include "profiler/sampling/values.hpp"
 
 #include <fmt/core.h>
 
