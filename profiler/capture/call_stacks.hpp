@@ -21,6 +21,8 @@ class CallStacks {
 
   /// Graphs are followed even while it is off, since they may be replayed later.
   void switch_calls(bool on);
+  /// Ends the thread that samples. Calls must be off, and stay so.
+  void end_samples() { sampler_.reset(); }
   /// Takes the entry into a function of the driver, and the exit.
   void on_call(const CUpti_CallbackData& call);
   void on_graph(CUpti_CallbackId id, const CUpti_GraphData& event);

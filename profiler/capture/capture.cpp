@@ -59,7 +59,7 @@ void Capture::start_tracer() {
                     TracerEvents{on_profiler_api, setup_.thread_seen, [this] { after_wait(); }});
     if (!led_) tracer_->follow_allocations(true);
     attached_ = true;
-    update_window(!setup_.settings.windowed());
+    update_window(!setup_.settings.windowed() && !setup_.follows_cuda_init);
     setup_.attached();
   } catch (const CuptiError& error) {
     failure_ = error.what();
@@ -68,6 +68,37 @@ void Capture::start_tracer() {
   }
   // A process that dies before the first timed flush must still leave a file that says so.
   save();
+}
+
+const char* Capture::borrow(std::span<void* const> contexts) noexcept {
+  const bool has_tried = tracer_ || !failure_.empty();
+  if (!has_tried) attach();
+  guarded([&] {
+    try {
+      if (has_tried && !tracer_) start_tracer();
+      if (!tracer_) return;
+      if (!attached_) tracer_->take_cupti();
+      attached_ = true;
+      tracer_->check_clock();
+      if (!setup_.journal_folder.empty()) tracer_->adopt(contexts);
+    } catch (const CuptiError& error) {
+      failure_ = error.what();
+      give_back();
+    }
+  });
+  return attach();
+}
+
+void Capture::give_back() {
+  const std::scoped_lock lock(window_mutex_, tick_mutex_);
+  if (tracer_ && attached_.exchange(false)) tracer_->let_go();
+}
+
+void Capture::retire() {
+  finish();
+  give_back();
+  background_.reset();
+  if (tracer_) tracer_->end_host_samples();
 }
 
 void Capture::after_wait() {

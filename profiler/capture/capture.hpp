@@ -21,6 +21,9 @@ struct CaptureSetup {
   std::function<void()> thread_seen = [] {};
   /// Called once, when CUPTI has started.
   std::function<void()> attached = [] {};
+  /// The driver has started already, so `attach` is not inside cuInit.
+  bool follows_cuda_init = false;
+  std::int64_t first_range_id = 1;
 };
 
 /// Lock order: `window_mutex_`, then the tracer's or the ranges', then the journal's.
@@ -45,6 +48,12 @@ class Capture final : public CaptureControl {
   /// One copy of the text, for as long as the capture lives.
   const std::string* lasting_text(std::string text);
 
+  /// As in CaptureLoans.
+  const char* borrow(std::span<void* const> contexts) noexcept;
+  void give_back();
+  /// Ends the journal and the capture's threads, and gives CUPTI back.
+  void retire();
+
   /// Ends the journal. Other threads may go on calling; what they do is not recorded.
   void finish();
   /// Makes the journal whole as it stands, and goes on recording, since exec may fail.
@@ -65,7 +74,7 @@ class Capture final : public CaptureControl {
   OptionalJournal journal_;
   Router router_{journal_};
   ProcessFacts facts_{journal_};
-  OpenRanges ranges_{journal_, setup_.settings.range};
+  OpenRanges ranges_{journal_, setup_.settings.range, setup_.first_range_id};
   Allowance wait_flushes_;
   TurnTaker turn_taker_{setup_.settings.turn_ns};
 

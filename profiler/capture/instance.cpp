@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "profiler/capture/guard.hpp"
 #include "profiler/capture/sudden_ends.hpp"
@@ -54,7 +55,52 @@ Capture* make_capture() {
                       }});
 }
 
+class Loans final : public CaptureLoans {
+ public:
+  const char* borrow(void* const* contexts, std::size_t count) noexcept override {
+    Capture* capture = instance();
+    return capture != nullptr ? capture->borrow({contexts, count}) : "the recorder ran out of memory";
+  }
+
+  void give_back() noexcept override {
+    if (Capture* capture = current_capture) guarded([&] { capture->give_back(); });
+  }
+
+  bool begin_journal(const char* folder, const char* settings) noexcept override {
+    Capture* usual = instance();
+    if (usual == nullptr) return false;
+    guarded([&] {
+      // A range that is open across the change must not end one of the other capture's.
+      current_capture = new Capture({.journal_folder = folder,
+                                     .settings = journal::decode_settings(settings),
+                                     .thread_seen = watch_this_thread,
+                                     .attached = [] { std::atexit(finish_at_exit); },
+                                     .follows_cuda_init = true,
+                                     .first_range_id = ++journals_ << 36});
+      usual_ = usual;
+    });
+    return usual_ != nullptr;
+  }
+
+  // The capture is not destroyed, because other threads may still be in it.
+  void end_journal() noexcept override {
+    Capture* own = current_capture;
+    if (own == nullptr || usual_ == nullptr) return;
+    guarded([&] { own->retire(); });
+    current_capture = std::exchange(usual_, nullptr);
+  }
+
+ private:
+  Capture* usual_ = nullptr;
+  std::int64_t journals_ = 0;
+};
+
 }  // namespace
+
+CaptureLoans& loans() noexcept {
+  static Loans the_loans;
+  return the_loans;
+}
 
 Capture* instance() noexcept {
   if (Capture* capture = current_capture) return capture;

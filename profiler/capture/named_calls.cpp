@@ -38,4 +38,9 @@ void call_by_name(const Cupti& cupti, const char* function, void* parameters) {
   }
 }
 
+void unsubscribe(const Cupti& cupti, CUpti_SubscriberHandle subscriber) {
+  if (auto* call = reinterpret_cast<decltype(&cuptiUnsubscribe)>(dlsym(cupti.library, "cuptiUnsubscribe")))
+    call(subscriber);
+}
+
 }  // namespace gpuwork::capture

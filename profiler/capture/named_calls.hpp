@@ -1,4 +1,4 @@
-// Calls of the functions that only some runs need. Each takes one block of parameters.
+// Calls of the functions that only some runs need.
 #pragma once
 
 #include "profiler/capture/cupti.hpp"
@@ -11,7 +11,10 @@ struct CallError : CuptiError {
   CUptiResult result;
 };
 
-/// Throws CallError with the call, the code and, where there is one, the remedy.
+/// For a function that takes one block of parameters. Throws CallError with the call, the code and, where there is one,
+/// the remedy.
 void call_by_name(const Cupti& cupti, const char* function, void* parameters);
+
+void unsubscribe(const Cupti& cupti, CUpti_SubscriberHandle subscriber);
 
 }  // namespace gpuwork::capture

@@ -16,7 +16,8 @@ class OpenRanges {
   static constexpr std::size_t kLimit = 100'000;
 
   /// `trigger` is the range that `--range` names, as "name" or "name@domain"; it may be empty.
-  OpenRanges(journal::Sink& sink, std::string trigger) : sink_(sink), trigger_(std::move(trigger)) {}
+  OpenRanges(journal::Sink& sink, std::string trigger, std::int64_t first_id = 1)
+      : sink_(sink), trigger_(std::move(trigger)), last_id_(first_id - 1) {}
 
   struct Started {
     std::int64_t id = 0;
@@ -41,7 +42,7 @@ class OpenRanges {
   const std::string trigger_;
   std::mutex mutex_;  // Taken before the sink's.
   std::unordered_map<std::int64_t, Open> open_;
-  std::int64_t last_id_ = 0, open_triggers_ = 0;
+  std::int64_t last_id_, open_triggers_ = 0;
   bool writing_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "profiler/capture/tracer.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -7,6 +9,7 @@
 #include <utility>
 
 #include "profiler/capture/guard.hpp"
+#include "profiler/capture/named_calls.hpp"
 #include "profiler/capture/waits.hpp"
 #include "reports/journal/loss.hpp"
 
@@ -21,6 +24,12 @@ CUpti_ActivityKind kernel_kind(KernelTracing kernels) {
   return kernels == KernelTracing::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
 }
 
+CUptiResult declare_buffers_zeroed(const Cupti& cupti, bool zeroed) {
+  std::uint8_t value = zeroed ? 1 : 0;
+  std::size_t size = sizeof value;
+  return cupti.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &value);
+}
+
 }  // namespace
 
 Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::Sink& sink, TracerEvents events)
@@ -31,19 +40,21 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
       decoder_(cupti_, sink, settings_),
       called_back_(decoder_.driver_api().select(is_wait_or_event_call)),
       coefficients_(cupti_, decoder_.driver_api(), sink) {
+  take_cupti();
+}
+
+void Tracer::take_cupti() {
   // First, because registering buffer callbacks would take the records from a tool that is already here.
   subscribe();
+  out_of_service_ = false;
   check(cupti_, cupti_.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
-  std::uint8_t zeroed = 1;
-  std::size_t size = sizeof zeroed;
-  check(cupti_, cupti_.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
-        "cuptiActivitySetAttribute");
+  check(cupti_, declare_buffers_zeroed(cupti_, true), "cuptiActivitySetAttribute");
   if (settings_.graphs == "graph") cupti_.ActivityEnableDeviceGraph(1);
   check(cupti_, cupti_.ActivityRegisterCallbacks(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
   check(cupti_, cupti_.EnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_STATE), "cuptiEnableDomain");
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-  if (settings_.source) pc_sampler_.emplace(cupti_, sink_);
+  if (settings_.source && !pc_sampler_) pc_sampler_.emplace(cupti_, sink_);
   if (!settings_.benchmarks_lead || pc_sampler_) follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   if (settings_.unified_memory == "auto") follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged);
   if (settings_.unified_memory == "on") {
@@ -54,13 +65,46 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
   }
-  if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none") start_stacks();
+  if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none" && !stacks_) start_stacks();
   active_tracer = this;
   switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
   switch_kind(CUPTI_ACTIVITY_KIND_CONTEXT, true);
 }
 
 Tracer::~Tracer() { active_tracer = nullptr; }
+
+void Tracer::let_go() {
+  set_tracing(std::nullopt);
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT})
+    switch_kind(kind, false);
+  cupti_.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // No buffer of ours may reach the next client.
+  out_of_service_ = true;
+  declare_buffers_zeroed(cupti_, false);
+  cupti_.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_DEFAULT);
+  unsubscribe(cupti_, std::exchange(subscriber_, nullptr));
+  active_tracer = nullptr;
+}
+
+void Tracer::check_clock() const {
+  constexpr std::int64_t kMostOffsetNs = 60'000'000'000;
+  const auto read = reinterpret_cast<decltype(&cuptiGetTimestamp)>(dlsym(cupti_.library, "cuptiGetTimestamp"));
+  std::uint64_t time = 0;
+  if (read == nullptr || read(&time) != CUPTI_SUCCESS || time == 0) return;
+  if (std::abs(static_cast<std::int64_t>(time) - journal::now().unix_ns) < kMostOffsetNs) return;
+  throw CuptiError("another CUPTI client, such as torch.profiler, has left CUPTI on a clock of its own");
+}
+
+void Tracer::adopt(std::span<void* const> contexts) {
+  if (contexts.empty()) return;
+  cupti_.ActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE);
+  cupti_.ActivityEnableAndDump(CUPTI_ACTIVITY_KIND_CONTEXT);
+  for (void* context : contexts)
+    on_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, {.context = static_cast<CUcontext>(context)});
+}
+
+void Tracer::end_host_samples() {
+  if (stacks_) stacks_->end_samples();
+}
 
 void Tracer::subscribe() {
   std::array<char, 128> holder{};

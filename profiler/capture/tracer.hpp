@@ -35,6 +35,17 @@ class Tracer {
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
 
+  /// Turns everything off and unsubscribes, so that another tool can have CUPTI.
+  void let_go();
+  /// Subscribes again. Throws as the constructor does.
+  void take_cupti();
+  /// Throws CuptiError unless CUPTI's times are those of the wall clock.
+  void check_clock() const;
+  /// Takes note of the CUcontext handles that were made before it subscribed.
+  void adopt(std::span<void* const> contexts);
+  /// After `stop`.
+  void end_host_samples();
+
   /// Turns tracing on with that kind of kernel record, or off. What cannot be enabled is written as loss.
   /// `inside_cuda_init` allows a cheaper way to record calls.
   void set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init = false);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "profiler/capture/guard.hpp"
+#include "profiler/capture/named_calls.hpp"
 #include "profiler/counters/driver.hpp"
 
 namespace gpuwork::counters {
@@ -53,6 +54,7 @@ void Collector::start() {
     cupti_ = capture::load_cupti();
     CUpti_SubscriberHandle subscriber = nullptr;
     capture::check(cupti_, cupti_.Subscribe(&subscriber, on_call, this), "cuptiSubscribe");
+    subscriber_ = subscriber;
     if (settings_.instructions) {
       instructions_.emplace(cupti_, journal_);
       for (const CUpti_CallbackId id :
@@ -70,6 +72,12 @@ void Collector::start() {
     given_up_ = true;
     note(error.what());
   }
+}
+
+void Collector::stop() {
+  given_up_ = true;
+  const std::scoped_lock lock(launching_);  // A launch that has been entered must see its exit.
+  if (subscriber_ != nullptr) capture::unsubscribe(cupti_, std::exchange(subscriber_, nullptr));
 }
 
 void Collector::enter_row(const char* row) {

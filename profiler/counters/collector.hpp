@@ -23,6 +23,8 @@ class Collector {
   Collector(journal::CounterSettings settings, CountingWindow window);
 
   void start();
+  /// Leaves CUPTI to others.
+  void stop();
   void enter_row(const char* row);
 
  private:
@@ -45,6 +47,7 @@ class Collector {
 
   journal::CounterSettings settings_;
   Cupti cupti_;
+  CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<bool> given_up_ = false;
   std::atomic<int> open_captures_ = 0;
 

@@ -10,6 +10,10 @@ extern "C" {
   return gpuwork::capture::instance();
 }
 
+[[gnu::visibility("default")]] gpuwork::CaptureLoans* gpuwork_capture_loans_v1() noexcept {
+  return &gpuwork::capture::loans();
+}
+
 /// The CUDA driver calls this inside cuInit. It must succeed, or the program's own cuInit could fail.
 [[gnu::visibility("default")]] int InitializeInjection() {
   if (gpuwork::CaptureControl* capture = gpuwork_capture_v1()) capture->attach();
