@@ -1,6 +1,7 @@
 // The GPUs that the sampler and the controls work on, through the CUDA runtime.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "gpuwork/cuda.hpp"
@@ -14,6 +15,8 @@ class CudaGpus final : public Gpus {
  public:
   /// `devices` are CUDA's indexes, and `first_uuid` names the first. That one is current after each call here.
   CudaGpus(const std::vector<int>& devices, std::string first_uuid);
+  /// One GPU, in whichever of its contexts is current at each call. It makes none current itself.
+  CudaGpus(int device, std::string uuid, std::in_place_t /*tag*/) : devices_{device}, first_uuid_(std::move(uuid)) {}
 
   void wait_until_idle() override;
   void evict_caches() override;
