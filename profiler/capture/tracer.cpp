@@ -91,7 +91,7 @@ void Tracer::check_clock() const {
   std::uint64_t time = 0;
   if (read == nullptr || read(&time) != CUPTI_SUCCESS || time == 0) return;
   if (std::abs(static_cast<std::int64_t>(time) - journal::now().unix_ns) < kMostOffsetNs) return;
-  throw CuptiError("another CUPTI client, such as torch.profiler, has left CUPTI on a clock of its own");
+  throw CuptiError("CUPTI keeps a clock of its own here, as it does after torch.profiler has run, and under WSL");
 }
 
 void Tracer::adopt(std::span<void* const> contexts) {
