@@ -6,6 +6,7 @@ add_subdirectory(rows)
 add_subdirectory(calibration)
 add_subdirectory(gbench)
 add_subdirectory(counters)
+add_subdirectory(python)
 add_subdirectory(live)
 add_subdirectory(probe)
 # Whatever measures needs these beside it.
