@@ -9,9 +9,11 @@
 #include "reports/base/error.hpp"
 #include "reports/formats/json/run_json.hpp"
 #include "reports/gate/rounds.hpp"
+#include "reports/journal/language.hpp"
 #include "reports/journal/loss.hpp"
 #include "reports/journal/read.hpp"
 #include "runner/installation.hpp"
+#include "runner/record.hpp"
 
 namespace gpuwork {
 namespace {
@@ -19,11 +21,14 @@ namespace {
 /// Further processes stop at this number, or when they have made the run this much longer.
 constexpr Index kMostProcesses = 40;
 constexpr double kMostFurtherTime = 0.4;
+constexpr const char* kWorkloads = "bin/gpuwork-workloads";
 
 InputError no_benchmark_program(const BenchRequest& request, const ChildEnd& end) {
   return InputError(fmt::format("'{}' {} and ran no gpuwork benchmark; for other programs use `gpuwork record`",
                                 request.command.front(), describe_end(end)));
 }
+
+bool is_python(const Run& run) { return run.settings.contains(journal::kLanguageSetting); }
 
 class BenchRun {
  public:
@@ -35,6 +40,8 @@ class BenchRun {
     for (Index repetition = 0; !last; ++repetition) {
       ChildEnd end = run_worker(repetition, {});
       if (repetition == 0 && supervisor_.stop_signal() == 0 && journal_.so_far().benchmarks.empty()) {
+        if (const Run run = journal_.so_far(); is_python(run) && capture_failed(run))
+          throw NoGpuError(run.warnings.at(0));
         if (end.status == kExitUsage || end.status == kExitNoGpu) return end.status;
         throw no_benchmark_program(request_, end);
       }
@@ -55,7 +62,7 @@ class BenchRun {
             {.loss = {{loss::kInterrupted, 1}}, .warnings = {"Interrupted in " + process_text(repetition) + "."}});
         break;
       }
-      if (end.status > kExitFailed && fatal_rows_.empty()) {
+      if (fatal_rows_.empty() && (end.status > kExitFailed || python_ended_early(end))) {
         journal_.add({.loss = {{loss::kUnfinishedProcesses, 1}},
                       .warnings = {fmt::format("Process {} {}, outside any row.", repetition + 1, describe_end(end))}});
       }
@@ -67,6 +74,14 @@ class BenchRun {
   [[nodiscard]] std::string process_text(Index repetition) const {
     return repetition < request_.processes ? fmt::format("process {} of {}", repetition + 1, request_.processes)
                                            : fmt::format("further process {}", repetition + 1 - request_.processes);
+  }
+
+  /// Python exits with 1 for any exception, and the rows after it are never known. In a further process that only
+  /// costs repetitions.
+  [[nodiscard]] bool python_ended_early(const ChildEnd& end) const {
+    if (end.status != kExitFailed || !finished_rows_.empty()) return false;
+    const Run run = journal_.so_far();
+    return is_python(run) && std::ranges::none_of(run.benchmarks, &Benchmark::failed);
   }
 
   /// Returns whether there is to be one. The rows are looked at whenever the number of processes has doubled.
@@ -92,7 +107,11 @@ class BenchRun {
     skipped.insert(finished_rows_.begin(), finished_rows_.end());
     skipped.insert(fatal_rows_.begin(), fatal_rows_.end());
     for (const std::string& row : skipped) flags.push_back("--gpuwork_skip=" + row);
-    return run_process(repetition, worker_spec(request_, flags));
+    ChildSpec spec = worker_spec(request_, flags);
+    // Lines come from the modules that the capture sees loaded, and Python loads them before its first row.
+    if (request_.source && request_.command.front() != installation_root() / kWorkloads)
+      spec.variables["CUDA_INJECTION64_PATH"] = capture_library();
+    return run_process(repetition, std::move(spec));
   }
 
   ChildEnd run_process(Index repetition, ChildSpec spec) {
@@ -129,7 +148,7 @@ class BenchRun {
 
   std::set<std::string> rows_settled_in(Index repetition) {
     const Run run = journal_.so_far();
-    planned_rows_ = run.benchmarks.size();
+    planned_rows_ = is_python(run) ? std::nullopt : std::optional(run.benchmarks.size());
     std::set<std::string> settled = finished_rows_;
     for (const Benchmark& row : run.benchmarks) {
       if (!row.error.empty() || (!row.repetitions.empty() && row.repetitions.back().repetition == repetition))
@@ -146,12 +165,12 @@ class BenchRun {
   const Ns start_ns_ = journal::now().unix_ns;
   Ns deadline_ns_ = 0;
   Index next_look_ = 0;
-  std::size_t planned_rows_ = 0;
+  std::optional<std::size_t> planned_rows_;
 };
 
 }  // namespace
 
-std::vector<std::string> workloads_command() { return {cuda_part("bin/gpuwork-workloads")}; }
+std::vector<std::string> workloads_command() { return {cuda_part(kWorkloads)}; }
 
 ChildSpec worker_spec(const BenchRequest& request, const std::vector<std::string>& more_flags) {
   std::string flags;
