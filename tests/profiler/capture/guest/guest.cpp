@@ -247,7 +247,7 @@ int main(int argc, char** argv) {
       {"limit_files", limit_files},
       {"close_files", [] { closefrom(3); }},
       {"nap", [] { usleep(400'000); }},
-      {"occupied", stand_in::subscribe_another_tool},
+      {"occupied", [] { stand_in::subscribe_another_tool(true); }},
       {"taken", stand_in::take_over_buffers},
       {"_exit", [] { _exit(5); }},
       {"quick_exit", [] { std::quick_exit(5); }},

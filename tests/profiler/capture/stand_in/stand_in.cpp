@@ -44,7 +44,8 @@ struct State {
   std::size_t dropped = 0;
   std::uint32_t correlation = 0;
   bool intercepts_early = false;  // Functions that are first enabled after cuInit give no records.
-  bool held = false, occupied = false, refusing = false, taken = false;
+  bool held = false, occupied = false, refusing = false, taken = false, expects_zeroes = false;
+  std::int64_t clock_offset_ns = 0;
 };
 
 std::recursive_mutex mutex;
@@ -54,7 +55,7 @@ std::uint64_t now_ns() { return std::chrono::nanoseconds(std::chrono::system_clo
 
 template <class Record>
 Record* append(const Record& record) {
-  if (state.taken) return nullptr;
+  if (state.taken || state.request == nullptr) return nullptr;
   if (state.buffers.empty() || state.buffers.back().used + sizeof record > state.buffers.back().size) {
     Buffer buffer;
     std::size_t most_records = 0;
@@ -90,10 +91,22 @@ std::uint32_t next_correlation() {
   return ++state.correlation;
 }
 
+void write_call(std::uint32_t id, std::uint64_t time) {
+  constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+  if (is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME) || (state.intercepts_early && state.runtime_calls.contains(kLaunch))) {
+    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
+                             static_cast<std::uint32_t>(gettid()), id});
+  }
+}
+
+bool traces_kernels() {
+  return is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL);
+}
+
 void write_launch(std::uint32_t id, const char* name, bool finished, std::uint64_t graph_node = 0, int blocks = 0) {
   const std::scoped_lock lock(mutex);
   const std::uint64_t time = now_ns();
-  if (is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL)) {
+  if (traces_kernels()) {
     KernelRecord* kernel = append(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                                .start = time + 20,
                                                .end = finished ? time + 30 : 0,
@@ -103,11 +116,7 @@ void write_launch(std::uint32_t id, const char* name, bool finished, std::uint64
                                                .graphNodeId = graph_node});
     if (kernel != nullptr && !finished) state.buffers.back().unfinished.push_back(kernel);
   }
-  constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
-  if (is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME) || (state.intercepts_early && state.runtime_calls.contains(kLaunch))) {
-    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
-                             static_cast<std::uint32_t>(gettid()), id});
-  }
+  write_call(id, time);
 }
 
 template <class Function>
@@ -133,8 +142,9 @@ void load_module(std::string_view cubin) {
 }
 
 void create_context() {
+  if (state.callback == nullptr) return;
   const CUpti_ResourceData resource{};
-  state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
+  state.callback(state.subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
   const std::scoped_lock lock(mutex);
   state.intercepts_early = !state.runtime_calls.empty();
   append_device();
@@ -142,6 +152,33 @@ void create_context() {
 
 void launch(const char* name, bool finished, int blocks) {
   write_launch(next_correlation(), name, finished, 0, blocks);
+}
+
+void run(const TimedWork& work) {
+  const std::scoped_lock lock(mutex);
+  const std::uint32_t id = next_correlation();
+  write_call(id, now_ns());
+  const auto place = [&](auto record) {
+    record.start = work.start_ns;
+    record.end = work.start_ns + work.duration_ns;
+    record.deviceId = work.device;
+    record.streamId = work.stream;
+    record.correlationId = id;
+    append(record);
+  };
+  if (work.name != nullptr && traces_kernels()) {
+    place(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                       .gridX = 1,
+                       .gridY = 1,
+                       .gridZ = 1,
+                       .blockX = 32,
+                       .blockY = 1,
+                       .blockZ = 1,
+                       .name = work.name});
+  } else if (work.name == nullptr && is_enabled(CUPTI_ACTIVITY_KIND_MEMCPY)) {
+    place(CUpti_ActivityMemcpy6{
+        .kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = static_cast<std::uint8_t>(work.copy), .bytes = work.bytes});
+  }
 }
 
 bool launch_with(const char* name, void** arguments, std::uint64_t graph_node) {
@@ -179,7 +216,14 @@ void hold_buffers(bool held) {
   state.held = held;
 }
 
-void subscribe_another_tool() { state.occupied = true; }
+void subscribe_another_tool(bool subscribed) { state.occupied = subscribed; }
+
+bool is_as_new() {
+  const std::scoped_lock lock(mutex);
+  return state.callback == nullptr && state.kinds.empty() && state.buffers.empty() && !state.expects_zeroes;
+}
+
+void shift_clock(std::int64_t offset_ns) { state.clock_offset_ns = offset_ns; }
 
 void take_over_buffers() {
   const std::scoped_lock lock(mutex);
@@ -279,10 +323,25 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* subscriber) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback, void* subscriber) {
+  if (state.occupied) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  if (handle != nullptr) *handle = reinterpret_cast<CUpti_SubscriberHandle>(&state);
   state.callback = callback;
   state.subscriber = subscriber;
-  return state.occupied ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle) {
+  if (handle == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
+  const std::scoped_lock lock(mutex);
+  state.callback = nullptr;
+  state.driver_callbacks.clear();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
+  *time = now_ns() + state.clock_offset_ns;
+  return CUPTI_SUCCESS;
 }
 
 #if CUPTI_API_VERSION >= 130000
@@ -320,7 +379,10 @@ CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemo
 }
 CUptiResult cuptiActivityEnableDeviceGraph(std::uint8_t) { return CUPTI_SUCCESS; }
 CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, std::uint8_t) { return CUPTI_SUCCESS; }
-CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, std::size_t*, void*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute which, std::size_t*, void* value) {
+  if (which == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER) state.expects_zeroes = *static_cast<char*>(value) != 0;
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiEnableDomain(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain) { return CUPTI_SUCCESS; }
 CUptiResult cuptiGetContextId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
 CUptiResult cuptiGetDeviceId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }

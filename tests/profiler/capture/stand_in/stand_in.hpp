@@ -17,7 +17,16 @@ void create_context();
 void load_module(std::string_view cubin);
 /// Writes a call and its kernel, if those are enabled. An unfinished kernel has the end time 0.
 void launch(const char* name = "kernel", bool finished = true, int blocks = 0);
-/// The same through cuLaunchKernel. Returns whether that called back.
+/// Writes a call and its work, which starts at `start_ns` on the wall clock. A copy has no name.
+struct TimedWork {
+  const char* name = nullptr;
+  std::uint64_t start_ns = 0, duration_ns = 0;
+  std::uint32_t device = 0, stream = 0;
+  CUpti_ActivityMemcpyKind copy = CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN;
+  std::uint64_t bytes = 0;
+};
+void run(const TimedWork& work);
+/// The same as `launch` through cuLaunchKernel. Returns whether that called back.
 bool launch_with(const char* name, void** arguments, std::uint64_t graph_node = 0);
 /// Calls back with an event of a graph. A node's id is its handle.
 void tell_of_graph(CUpti_CallbackId id, const CUpti_GraphData& event);
@@ -25,7 +34,10 @@ void finish_kernels();
 
 /// While set, a flush delivers nothing, as if a kernel never ended.
 void hold_buffers(bool held);
-void subscribe_another_tool();
+void subscribe_another_tool(bool subscribed = true);
+/// Whether another tool would find no subscriber, nothing enabled and no buffer of ours.
+bool is_as_new();
+void shift_clock(std::int64_t offset_ns);
 void take_over_buffers();
 void refuse_to_enable();
 void fail_fatally();
