@@ -55,6 +55,16 @@ Capture* make_capture() {
                       }});
 }
 
+// A range that is open across a change of captures must not end one of the other's, so each has its own ids.
+Capture* make_own_capture(const char* folder, const char* settings, std::int64_t number) {
+  return new Capture({.journal_folder = folder,
+                      .settings = journal::decode_settings(settings),
+                      .thread_seen = watch_this_thread,
+                      .attached = [] { std::atexit(finish_at_exit); },
+                      .follows_cuda_init = true,
+                      .first_range_id = number << 36});
+}
+
 class Loans final : public CaptureLoans {
  public:
   const char* borrow(void* const* contexts, std::size_t count) noexcept override {
@@ -70,13 +80,7 @@ class Loans final : public CaptureLoans {
     Capture* usual = instance();
     if (usual == nullptr) return false;
     guarded([&] {
-      // A range that is open across the change must not end one of the other capture's.
-      current_capture = new Capture({.journal_folder = folder,
-                                     .settings = journal::decode_settings(settings),
-                                     .thread_seen = watch_this_thread,
-                                     .attached = [] { std::atexit(finish_at_exit); },
-                                     .follows_cuda_init = true,
-                                     .first_range_id = ++journals_ << 36});
+      current_capture = make_own_capture(folder, settings, ++journals_);
       usual_ = usual;
     });
     return usual_ != nullptr;

@@ -98,6 +98,7 @@ ContextScope::ContextScope(CUcontext context) : before_(current_context()) {
   if (context != before_) driver().set_current(context);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has already found the functions.
 ContextScope::~ContextScope() {
   CUcontext now = nullptr;
   driver().get_current.attempt(&now);
