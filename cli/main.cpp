@@ -15,6 +15,7 @@
 #include "reports/base/nearest.hpp"
 #include "reports/base/terminal_text.hpp"
 #include "reports/base/version.hpp"
+#include "reports/formats/load.hpp"
 #include "reports/render/layout.hpp"
 
 namespace gpuwork::cli {
@@ -85,6 +86,11 @@ void hand_over_program(const Option& option, std::span<char*> words) {
 int run_command_line(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "--complete") {
     print(stdout, completions({argv + 2, argv + argc}));
+    return kExitOk;
+  }
+  // For the Python package, which converts a job file by file. A name may hold any byte but 0.
+  if (argc > 1 && std::string_view(argv[1]) == "--inputs") {
+    for (const auto& input : run_inputs_of({argv + 2, argv + argc})) print(stdout, input.native() + '\0');
     return kExitOk;
   }
   const CommandInfo* named = argc > 1 ? command_named(argv[1]) : nullptr;

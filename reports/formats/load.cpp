@@ -132,17 +132,22 @@ std::vector<fs::path> run_files_and_folders_in(const fs::path& folder) {
   return at_least_one(entries_of(folder, holds_results), folder);
 }
 
+std::vector<fs::path> run_inputs_of(const std::vector<fs::path>& paths) {
+  std::vector<fs::path> inputs;
+  for (const fs::path& path : paths) {
+    const std::vector<fs::path> found = is_folder_of_runs(path) ? run_files_in(path) : std::vector{path};
+    inputs.insert(inputs.end(), found.begin(), found.end());
+  }
+  return inputs;
+}
+
 Run load_run(const fs::path& path) { return load_runs({path}); }
 
 Run load_runs(const std::vector<fs::path>& paths) {
   // One rank's file, named alone, is a whole run. In a folder it stands for a job whose other ranks are missing.
   if (paths.size() == 1 && !is_folder_of_runs(paths.front())) return read_one_run(paths.front());
   std::vector<Run> runs;
-  for (const fs::path& path : paths) {
-    for (const fs::path& file : is_folder_of_runs(path) ? run_files_in(path) : std::vector{path}) {
-      runs.push_back(read_one_run(file));
-    }
-  }
+  for (const fs::path& input : run_inputs_of(paths)) runs.push_back(read_one_run(input));
   const std::vector<std::string> doubts = doubts_about_merging(runs);
   try {
     Run whole = merge_runs(std::move(runs));

@@ -15,6 +15,9 @@ Run load_run(const std::filesystem::path& path);
 /// As one run: the ranks of a job become one repetition on one time axis, and repeated runs become several repetitions.
 Run load_runs(const std::vector<std::filesystem::path>& paths);
 
+/// The files and journals that `load_runs` reads for these paths.
+std::vector<std::filesystem::path> run_inputs_of(const std::vector<std::filesystem::path>& paths);
+
 /// The files that `load_run` takes from a folder, in the natural order of their names: not hidden files, logs, notes or
 /// pictures. Throws InputError if there is none.
 std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& folder);
