@@ -3,7 +3,7 @@ gpuwork_sources(gpuwork_capture_core .)
 target_include_directories(gpuwork_capture_core SYSTEM PUBLIC ${GPUWORK_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(gpuwork_capture_core PUBLIC gpuwork_journal gpuwork_stacks ${CMAKE_DL_LIBS})
 cmake_path(GET GPUWORK_CUPTI_LIBRARY PARENT_PATH cupti_folder)
-set_source_files_properties(cupti.cpp PROPERTIES COMPILE_DEFINITIONS GPUWORK_CUPTI_FOLDER="${cupti_folder}")
+set_source_files_properties(cupti_search.cpp PROPERTIES COMPILE_DEFINITIONS GPUWORK_CUPTI_FOLDER="${cupti_folder}")
 
 # The library that other people's programs load. It carries its own C++ runtime, because theirs may be older, and it
 # is never unloaded, because its thread and its exit handler outlive any dlclose.

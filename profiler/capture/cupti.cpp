@@ -3,37 +3,15 @@
 #include <dlfcn.h>
 
 #include <cstdint>
-#include <cstdlib>
-#include <vector>
+
+#include "profiler/capture/cupti_search.hpp"
 
 namespace gpuwork::capture {
 namespace {
 
-constexpr int kCudaMajor = CUDA_VERSION / 1000;
-
-std::vector<std::string> library_candidates() {
-  if (const char* chosen = std::getenv("GPUWORK_CUPTI")) return {chosen};
-  const std::string name = "libcupti.so." + std::to_string(kCudaMajor);
-  const std::string versioned_root = "/usr/local/cuda-" + std::to_string(kCudaMajor);
-  std::vector<std::string> paths{name};
-  for (const char* root : std::initializer_list<const char*>{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
-                                                             "/usr/local/cuda", versioned_root.c_str()}) {
-    if (root == nullptr) continue;
-    for (const char* folder : {"/extras/CUPTI/lib64/", "/lib64/", "/lib/"}) paths.push_back(root + (folder + name));
-  }
-  paths.push_back(GPUWORK_CUPTI_FOLDER "/" + name);
-  return paths;
-}
-
-void* open_library() {
-  std::string first_error;
-  for (const std::string& path : library_candidates()) {
-    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-    if (first_error.empty()) first_error = dlerror();
-  }
-  throw CuptiError("CUPTI was not found (" + first_error + "); install the CUDA " + std::to_string(kCudaMajor) +
-                   " toolkit, or set CUDA_HOME to it or GPUWORK_CUPTI to the library");
-}
+/// What CUPTI 12.9.0 calls itself.
+constexpr std::uint32_t kOldestVersion = 27;
+constexpr std::uint32_t kNewestMajor = CUDA_VERSION < 13000 ? 13 : CUDA_VERSION / 1000;
 
 template <class Function>
 void bind_function(void* library, Function& function, const char* name) {
@@ -54,12 +32,18 @@ std::uint32_t loaded_version(const Cupti& cupti) {
   return version;
 }
 
+std::string path_of(const Cupti& cupti) {
+  Dl_info file{};
+  dladdr(reinterpret_cast<void*>(cupti.GetVersion), &file);
+  return file.dli_fname != nullptr ? file.dli_fname : "the library";
+}
+
 const char* remedy_for(CUptiResult result) {
   switch (result) {
     case CUPTI_ERROR_NOT_INITIALIZED:
     case CUPTI_ERROR_INVALID_DEVICE:
     case CUPTI_ERROR_NOT_COMPATIBLE:
-      return "; this CUPTI may not fit the driver or the GPU: update the driver, or build with a toolkit that fits it";
+      return "; this CUPTI may not fit the driver or the GPU: update the driver, or set GPUWORK_CUPTI to one that does";
     case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
       return "; run as root, or load the driver with NVreg_RestrictProfilingToAdminUsers=0";
     default:
@@ -67,23 +51,65 @@ const char* remedy_for(CUptiResult result) {
   }
 }
 
+// The headers of 12.9 and 13.0 agree in every field, constant and callback id that gpuwork uses, and those up
+// to 13.5 only add to them. So one build serves both.
+void check_version(const Cupti& cupti) {
+  const std::uint32_t version = loaded_version(cupti);
+  if (version >= kOldestVersion && version / 10000 <= kNewestMajor) return;
+  const std::string path = path_of(cupti);
+  if (version < kOldestVersion) {
+    throw CuptiError(path + " is a CUPTI older than 12.9 (" + version_text(version) +
+                     "); if it came with PyTorch or JAX, run `pip install 'nvidia-cuda-cupti-cu12>=12.9'`, or else "
+                     "set GPUWORK_CUPTI to a newer library");
+  }
+  throw CuptiError("CUPTI " + version_text(version) + " does not fit this gpuwork, which reads 12.9 to " +
+                   std::to_string(kNewestMajor) + "; update gpuwork, or set GPUWORK_CUPTI to another library than " +
+                   path);
+}
+
+Cupti bind_library(void* library) {
+  Cupti cupti{.library = library};
+  bind_function(library, cupti.GetVersion, "cuptiGetVersion");
+  check_version(cupti);
+#define GPUWORK_CUPTI_BIND(name) bind_function(library, cupti.name, "cupti" #name);
+  GPUWORK_CUPTI_FUNCTIONS(GPUWORK_CUPTI_BIND)
+#undef GPUWORK_CUPTI_BIND
+#if CUPTI_API_VERSION >= 130000
+  if (!is_of_cuda_12(cupti)) bind_function(library, cupti.Subscribe_v2, "cuptiSubscribe_v2");
+#endif
+  return cupti;
+}
+
 }  // namespace
 
 Cupti load_cupti() {
-  Cupti cupti{.library = open_library()};
-#define GPUWORK_CUPTI_BIND(name) bind_function(cupti.library, cupti.name, "cupti" #name);
-  GPUWORK_CUPTI_FUNCTIONS(GPUWORK_CUPTI_BIND)
-#undef GPUWORK_CUPTI_BIND
-  // Within a major version records only gain fields, and those read here are all in 12.9 and 13.0.
-  const std::uint32_t version = loaded_version(cupti);
-  if (version / 10000 != CUPTI_API_VERSION / 10000 || (version < 10000 && version < CUPTI_API_VERSION)) {
-    throw CuptiError("CUPTI " + version_text(version) + " does not fit this gpuwork, which was built for " +
-                     version_text(CUPTI_API_VERSION) + "; build gpuwork with that toolkit, or set GPUWORK_CUPTI");
+  std::string first_error, first_refusal;
+  for (const std::string& path : cupti_candidates()) {
+    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) {
+      if (first_error.empty()) first_error = dlerror();
+      continue;
+    }
+    try {
+      return bind_library(library);
+    } catch (const CuptiError& error) {
+      if (first_refusal.empty()) first_refusal = error.what();
+      dlclose(library);
+    }
   }
-#if CUPTI_API_VERSION >= 130000
-  bind_function(cupti.library, cupti.Subscribe_v2, "cuptiSubscribe_v2");
-#endif
-  return cupti;
+  if (!first_refusal.empty()) throw CuptiError(first_refusal);
+  throw CuptiError("CUPTI was not found (" + first_error +
+                   "); run `pip install nvidia-cuda-cupti` (for CUDA 12, nvidia-cuda-cupti-cu12), or set CUDA_HOME to "
+                   "a CUDA toolkit or GPUWORK_CUPTI to the library");
+}
+
+bool is_of_cuda_12(const Cupti& cupti) { return loaded_version(cupti) < 130000; }
+
+void load_metrics_library(const Cupti& cupti) {
+  [[maybe_unused]] static void* const library = [&] {
+    const std::string path = path_of(cupti);
+    return dlopen((path.substr(0, path.rfind('/') + 1) + "libnvperf_host.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  }();
 }
 
 std::string cupti_version(const Cupti& cupti) { return version_text(loaded_version(cupti)); }

@@ -39,7 +39,7 @@ struct Cupti {
   GPUWORK_CUPTI_FUNCTIONS(GPUWORK_CUPTI_MEMBER)
 #undef GPUWORK_CUPTI_MEMBER
 #if CUPTI_API_VERSION >= 130000
-  decltype(&cuptiSubscribe_v2) Subscribe_v2 = nullptr;
+  decltype(&cuptiSubscribe_v2) Subscribe_v2 = nullptr;  ///< Null with the library of CUDA 12.
 #endif
   void* library = nullptr;  ///< For dlsym.
 };
@@ -49,9 +49,15 @@ class CuptiError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The library that GPUWORK_CUPTI names; else the copy that the process already has, so that it does not get two;
-/// else the toolkit's. Throws CuptiError if there is none, or if its records have another layout than ours.
+/// The first of `cupti_candidates` that is of version 12.9 or 13, whichever headers this was built with. Throws
+/// CuptiError if there is none.
 Cupti load_cupti();
+
+bool is_of_cuda_12(const Cupti& cupti);
+
+/// CUPTI opens its library of metrics by name alone, and so would miss the one beside it in a wheel, or take another
+/// version's. This opens the right one first, once.
+void load_metrics_library(const Cupti& cupti);
 
 /// "13.0.1"
 std::string cupti_version(const Cupti& cupti);

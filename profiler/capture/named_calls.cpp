@@ -18,7 +18,7 @@ const char* counter_remedy(CUptiResult result) {
       return "; allow access to the counters in the NVIDIA Control Panel of Windows";
 #if CUDA_VERSION >= 13000
     case CUPTI_ERROR_INVALID_CHIP_NAME:
-      return "; this CUPTI does not know the GPU: build gpuwork with a newer toolkit";
+      return "; this CUPTI does not know the GPU: set GPUWORK_CUPTI to a newer one";
 #endif
     default:
       return "";
@@ -30,6 +30,7 @@ const char* counter_remedy(CUptiResult result) {
 void call_by_name(const Cupti& cupti, const char* function, void* parameters) {
   auto* call = reinterpret_cast<CUptiResult (*)(void*)>(dlsym(cupti.library, function));
   if (call == nullptr) throw CuptiError(std::string("this CUPTI is too old: it has no ") + function);
+  load_metrics_library(cupti);
   const CUptiResult result = call(parameters);
   try {
     check(cupti, result, function);

@@ -112,7 +112,9 @@ void Tracer::subscribe() {
   // The size in 13.0: it refuses the larger block of later headers, and a program may have brought that version along.
   constexpr std::size_t kSize = offsetof(CUpti_SubscriberParams, oldSubscriberSize) + sizeof(std::size_t);
   CUpti_SubscriberParams params{kSize, "gpuwork", holder.data(), holder.size() - 1};
-  const CUptiResult result = cupti_.Subscribe_v2(&subscriber_, on_callback, nullptr, &params);
+  const CUptiResult result = cupti_.Subscribe_v2 != nullptr
+                                 ? cupti_.Subscribe_v2(&subscriber_, on_callback, nullptr, &params)
+                                 : cupti_.Subscribe(&subscriber_, on_callback, nullptr);
 #else
   const CUptiResult result = cupti_.Subscribe(&subscriber_, on_callback, nullptr);
 #endif

@@ -68,8 +68,8 @@ std::map<std::string, double> Session::finish() {
           .numTotalRanges;
   // Seen under driver 580, also without a subscriber and with a session as old as the context. Ranges that the caller
   // pushes do work there, but CUPTI replays no kernel for those.
-  if (ranges == 0 && dropped == 0 && CUPTI_API_VERSION < 130000)
-    throw CuptiError("this CUPTI's automatic ranges see no launch; build gpuwork with CUDA 13 or later");
+  if (ranges == 0 && dropped == 0 && capture::is_of_cuda_12(cupti_))
+    throw CuptiError("this CUPTI's automatic ranges see no launch; set GPUWORK_CUPTI to a CUPTI of CUDA 13");
   if (ranges != 1 || dropped != 0) {
     throw CuptiError("CUPTI gave " + std::to_string(ranges) + " ranges for one launch, and dropped " +
                      std::to_string(dropped));

@@ -42,7 +42,7 @@ void diagnose_versions(const Run& machine, std::vector<Symptom>& checks) {
   }
   const std::string no_cupti = value_at(machine.labels, "cupti").value_or("");
   const std::string cupti = value_at(versions, "cupti").value_or("");
-  checks.push_back(no_cupti.empty() ? Symptom{"CUPTI", Standing::ok, cupti + ", which fits the toolkit"}
+  checks.push_back(no_cupti.empty() ? Symptom{"CUPTI", Standing::ok, cupti + ", which gpuwork can use"}
                                     : Symptom{"CUPTI", Standing::failed, no_cupti});
   if (std::string fault = known_cupti_fault(cupti); !fault.empty()) {
     checks.back() = {"CUPTI", Standing::warning, std::move(fault)};

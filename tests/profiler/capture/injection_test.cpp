@@ -111,8 +111,18 @@ TEST_F(Injection, NeverAnEmptyReportWithoutAReason) {
   EXPECT_TRUE(says(record(guest("cuda launch"), "", "--range typo"), "window"));
 }
 
+TEST_F(Injection, OneBuildRecordsWithEveryCuptiFrom12Point9) {
+  for (const std::string version : {"27", "28", "130001", "130200"}) {
+    EXPECT_EQ(record(guest("cuda launch"), "STAND_IN_VERSION=" + version, "--no-calibration").status, 0) << version;
+    EXPECT_EQ(report().timeline.operations.size(), 1) << version;
+  }
+  EXPECT_TRUE(says(record(guest("occupied cuda_only"), "STAND_IN_VERSION=28"), "such as Nsight"));
+  const Outcome old = record(guest("cuda_only"), "STAND_IN_VERSION=26");
+  EXPECT_EQ(old.status, 4);
+  EXPECT_TRUE(says(old, "libstand_in_cupti.so is a CUPTI older than 12.9")) << old.err;
+}
+
 TEST_F(Injection, TheFirstCuptiOfCuda13WorksButIsWarnedOf) {
-  if (CUPTI_API_VERSION < 130000) GTEST_SKIP() << "this build cannot load it";
   const Outcome outcome = record(guest("cuda launch"), "STAND_IN_VERSION=130000", "--no-calibration");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(says(outcome, "CUPTI 13.0.48 can hang")) << outcome.err;
