@@ -1,6 +1,6 @@
 # The installed folder. It bundles the libraries that a machine with only the driver and the toolkit would lack.
 set(gpuwork_binaries gpuwork_cli)
-foreach(target gpuwork gpuwork_capture gpuwork_counters gpuwork_probe gpuwork_workloads)
+foreach(target gpuwork gpuwork_capture gpuwork_counters gpuwork_probe gpuwork_python gpuwork_workloads)
   if(TARGET ${target})
     list(APPEND gpuwork_binaries ${target})
   endif()
@@ -17,7 +17,7 @@ endif()
 # which CMake itself finds no library.
 set_target_properties(${gpuwork_binaries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 # libdw needs further libraries that are bundled, and only the older kind of search path is passed on to it.
-foreach(target gpuwork gpuwork_cli gpuwork_probe)
+foreach(target gpuwork gpuwork_cli gpuwork_probe gpuwork_python)
   if(TARGET ${target})
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   endif()
@@ -34,6 +34,10 @@ install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib
   POST_EXCLUDE_REGEXES "^(/usr)?/lib[^.]*/lib(stdc\\+\\+|gcc_s|z)\\.so")
 
 install(DIRECTORY references DESTINATION share/gpuwork)
+if(SKBUILD)
+  include(Wheel)
+  return()
+endif()
 # The manual lies as in the checkout, so that its links and its commands work there too.
 install(FILES README.md LICENSE NOTICE DESTINATION share/doc/gpuwork)
 install(DIRECTORY docs examples references DESTINATION share/doc/gpuwork REGEX "/examples/[^/]*/build" EXCLUDE)

@@ -1,7 +1,8 @@
 # Embeds the page's sources and d3.
-file(GLOB conda_d3_folders $ENV{CMAKE_PREFIX_PATH}/lib/python3*/site-packages/mpld3/js)
-find_file(GPUWORK_D3 NAMES d3.min.js d3.v5.min.js PATHS /usr/share/nodejs/d3/dist ${conda_d3_folders}
-  DOC "d3.min.js of d3 5 or later (the package node-d3)" REQUIRED)
+include(D3)
+if(NOT GPUWORK_D3)
+  message(FATAL_ERROR "d3.min.js was not found: install node-d3, or set GPUWORK_D3 to the file")
+endif()
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/*)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)

@@ -1,0 +1,52 @@
+# pip installs none of what the build needs, and shows a build's output only if it fails. So this names all that is
+# missing at once, with the way to get it.
+set(missing "")
+foreach(header CLI/CLI.hpp boost/version.hpp elfutils/libdwfl.h fmt/core.h nlohmann/json.hpp rapidjson/reader.h
+        sqlite3.h zlib.h benchmark/benchmark.h)
+  unset(folder)
+  find_path(folder ${header} NO_CACHE)
+  if(NOT folder AND (GPUWORK_CUDA OR NOT header MATCHES "^benchmark/"))
+    list(APPEND missing ${header})
+  endif()
+endforeach()
+include(D3)
+if(NOT GPUWORK_D3)
+  list(APPEND missing d3.min.js)
+endif()
+
+set(remedies "")
+if(missing)
+  file(READ ${PROJECT_SOURCE_DIR}/scripts/setup.sh setup)
+  string(REGEX MATCH "apt_packages=\\(([^)]*)" packages "${setup}")
+  string(REGEX REPLACE "[ \n]+" ";" packages "${CMAKE_MATCH_1}")
+  list(FILTER packages EXCLUDE REGEX "ccache|cmake|ninja|gmock|gtest")
+  list(JOIN packages " " packages)
+  string(APPEND remedies "On Debian and Ubuntu, the libraries come with:\n  apt-get install ${packages}\n")
+endif()
+
+if(NOT GPUWORK_CUDA MATCHES "^(ON|OFF)$")
+  message(FATAL_ERROR "GPUWORK_CUDA is '${GPUWORK_CUDA}', but for a wheel it must be ON or OFF")
+elseif(GPUWORK_CUDA)
+  # The toolkit is often not on the PATH.
+  if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    find_program(nvcc nvcc PATHS $ENV{CUDA_HOME}/bin $ENV{CUDA_PATH}/bin /usr/local/cuda/bin NO_CACHE)
+    if(nvcc)
+      set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "CUDA compiler")
+    endif()
+  endif()
+  set(nvcc ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc)
+  list(GET nvcc 0 nvcc)
+  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE about ERROR_QUIET)
+  string(REGEX MATCH "release ([0-9.]+)" release "${about}")
+  if(NOT release OR CMAKE_MATCH_1 VERSION_LESS 12.9)
+    list(APPEND missing "nvcc of CUDA 12.9 or later")
+    string(APPEND remedies "Install the CUDA toolkit, and set CUDACXX to its nvcc. For a gpuwork that only reads "
+      "files and cannot measure, set GPUWORK_CUDA=OFF instead.\n")
+  endif()
+endif()
+
+if(missing)
+  list(JOIN missing ", " missing)
+  message(FATAL_ERROR "gpuwork cannot be built here. Missing: ${missing}.\n${remedies}"
+    "Without root, run scripts/package in a checkout: it takes all this from conda-forge, and leaves a wheel.")
+endif()
