@@ -43,6 +43,12 @@ add_test(NAME browser COMMAND "${GPUWORK_BROWSER_PYTHON}" -m pytest -q -rs -p no
 set_tests_properties(browser PROPERTIES ENVIRONMENT GPUWORK_BUILD=${PROJECT_BINARY_DIR} LABELS browser TIMEOUT 600
   DISABLED $<NOT:$<BOOL:${GPUWORK_BROWSER_PYTHON}>>)
 
+set(GPUWORK_TEST_PYTHON "" CACHE FILEPATH "A Python with pytest, pyarrow and DuckDB, for the tests of the package")
+add_test(NAME python COMMAND "${GPUWORK_TEST_PYTHON}" -m pytest -q -rs -p no:cacheprovider
+  ${CMAKE_CURRENT_SOURCE_DIR}/python)
+set_tests_properties(python PROPERTIES ENVIRONMENT GPUWORK_HOME=${PROJECT_BINARY_DIR} LABELS python TIMEOUT 600
+  DISABLED $<NOT:$<BOOL:${GPUWORK_TEST_PYTHON}>>)
+
 if(GPUWORK_HAS_CUDA)
   add_test(NAME Architectures.EverySupportedGpuCanRunTheShippedPtx COMMAND ${CMAKE_COMMAND}
     -DNVCC=${CMAKE_CUDA_COMPILER} "-DSHIPPED=${GPUWORK_ARCHITECTURES}" -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures.cmake)

@@ -47,7 +47,10 @@ class Tables:
             ("device", "device_name", "device_uuid"),
         )
         self._device_places = self._places_of_devices(report)
-        self._frames = columns_of(timeline["frames"], ("file", "line", "function", "library", "whole_function"))
+        self._frames = columns_of(
+            (frame | {"line": frame["line"] or None} for frame in timeline["frames"]),
+            ("file", "line", "function", "library", "whole_function"),
+        )
         own = column("frame", own_frames(report))
         self._lines = {name: self._frames[name].take(own) for name in ("file", "line", "function")}
         self._works = self._works_of(timeline["works"])
