@@ -66,6 +66,7 @@ if(GPUWORK_HAS_CUDA)
 
   add_subdirectory(profiler/capture)
   add_subdirectory(profiler/stacks)
+  add_subdirectory(profiler/python)
   gpuwork_test(profiler/sampling gpuwork_sampling)
   gpuwork_test(profiler/calibration gpuwork_calibration)
   gpuwork_test(profiler/gbench gpuwork_gbench_plan)

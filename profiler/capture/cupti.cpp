@@ -80,9 +80,7 @@ Cupti bind_library(void* library) {
   return cupti;
 }
 
-}  // namespace
-
-Cupti load_cupti() {
+Cupti load_first(bool skip_cuda_12) {
   std::string first_error, first_refusal;
   for (const std::string& path : cupti_candidates()) {
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -91,7 +89,8 @@ Cupti load_cupti() {
       continue;
     }
     try {
-      return bind_library(library);
+      const Cupti cupti = bind_library(library);
+      if (!skip_cuda_12 || !is_of_cuda_12(cupti)) return cupti;
     } catch (const CuptiError& error) {
       if (first_refusal.empty()) first_refusal = error.what();
       dlclose(library);
@@ -101,6 +100,18 @@ Cupti load_cupti() {
   throw CuptiError("CUPTI was not found (" + first_error +
                    "); run `pip install nvidia-cuda-cupti` (for CUDA 12, nvidia-cuda-cupti-cu12), or set CUDA_HOME to "
                    "a CUDA toolkit or GPUWORK_CUPTI to the library");
+}
+
+}  // namespace
+
+Cupti load_cupti() { return load_first(false); }
+
+Cupti load_cupti_for_counters() {
+  try {
+    return load_first(true);
+  } catch (const CuptiError&) {
+    return load_first(false);
+  }
 }
 
 bool is_of_cuda_12(const Cupti& cupti) { return loaded_version(cupti) < 130000; }

@@ -52,6 +52,8 @@ class CuptiError : public std::runtime_error {
 /// The first of `cupti_candidates` that is of version 12.9 or 13, whichever headers this was built with. Throws
 /// CuptiError if there is none.
 Cupti load_cupti();
+/// The same, but CUPTI 12.9 gives no counters, so a later one comes first.
+Cupti load_cupti_for_counters();
 
 bool is_of_cuda_12(const Cupti& cupti);
 

@@ -101,7 +101,6 @@ Paths cupti_candidates() {
   const Paths loaded = loaded_files();
   Paths paths;
   std::copy_if(loaded.begin() + 1, loaded.end(), std::back_inserter(paths), is_cupti);
-  if (!paths.empty()) return paths;
 
   const Paths majors = majors_by_preference(loaded);
   const Paths folders = package_folders(loaded);

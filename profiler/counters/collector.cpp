@@ -51,7 +51,7 @@ Collector::Collector(journal::CounterSettings settings, CountingWindow window)
 void Collector::start() {
   try {
     selection_.emplace(settings_);
-    cupti_ = capture::load_cupti();
+    cupti_ = capture::load_cupti_for_counters();
     CUpti_SubscriberHandle subscriber = nullptr;
     capture::check(cupti_, cupti_.Subscribe(&subscriber, on_call, this), "cuptiSubscribe");
     subscriber_ = subscriber;
