@@ -75,8 +75,15 @@ def test_a_loaded_copy_stays_the_only_one(place, record, name):
     loaded = place(name)
     copies, said = record(loaded, STAND_IN_VERSION="28")
     assert copies == {loaded} and "could not start" not in said
-    copies, said = record(loaded, STAND_IN_VERSION="26")
-    assert copies == {loaded} and f"{loaded} is a CUPTI older than 12.9" in " ".join(said.split())
+
+
+def test_a_loaded_copy_that_is_too_old_is_passed_over(place, record):
+    loaded = place("libcupti.so.12")
+    # Every stand-in is that old here, so the toolkit's real one is taken. Without a driver it cannot start.
+    said = " ".join(record(loaded, STAND_IN_VERSION="26")[1].split())
+    assert "older than 12.9" not in said
+    said = " ".join(record(loaded, STAND_IN_VERSION="26", GPUWORK_CUPTI=str(loaded))[1].split())
+    assert f"{loaded} is a CUPTI older than 12.9" in said
 
 
 @pytest.fixture
