@@ -74,7 +74,7 @@ if(GPUWORK_HAS_CUDA)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)
-  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest known_traffic planted_changes troubled_benchmarks
+  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest known_traffic planted_changes slow_code troubled_benchmarks
     whole_api)
 
   find_package(benchmark REQUIRED)

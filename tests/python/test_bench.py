@@ -9,9 +9,10 @@ import threading
 import time
 import types
 
-import gpuwork
 import pytest
 from stand_in import OTHER_CONTEXT, on_stand_in
+
+import gpuwork
 
 
 def in_thread(function):

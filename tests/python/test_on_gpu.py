@@ -4,8 +4,9 @@ import subprocess
 import sys
 import threading
 
-import gpuwork
 import pytest
+
+import gpuwork
 
 CYCLES = 200_000
 

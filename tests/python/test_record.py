@@ -5,9 +5,10 @@ import json
 import os
 from pathlib import Path
 
-import gpuwork
 import pytest
 from stand_in import on_stand_in
+
+import gpuwork
 
 
 def kernels(run):
