@@ -10,6 +10,7 @@ namespace {
 
 Json reply_to(std::string_view operation, const Json& request, Callback call) {
   if (operation == "measure") return measure(request, call);
+  if (operation == "referee") return referee(request, call);
   const std::map<std::string_view, Json (*)(const Json&)> plain{
       {"plan_row", plan_row},           {"fail_row", fail_row}, {"begin_recording", begin_recording},
       {"end_recording", end_recording}, {"describe", describe}, {"save", save}};

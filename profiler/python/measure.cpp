@@ -1,11 +1,11 @@
 // `measure`: decides who has CUPTI, where the row goes, and which passes follow the timing.
 #include <cmath>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "profiler/counters/collector.hpp"
 #include "profiler/python/cupti_loan.hpp"
 #include "profiler/python/operations.hpp"
+#include "profiler/python/request.hpp"
 #include "profiler/python/rows.hpp"
 #include "profiler/python/timed_function.hpp"
 #include "profiler/python/unkept_capture.hpp"
@@ -14,12 +14,6 @@
 
 namespace gpuwork::python {
 namespace {
-
-template <class Value>
-std::optional<Value> stated(const Json& request, const char* key) {
-  const auto found = request.find(key);
-  return found == request.end() || found->is_null() ? std::nullopt : std::optional(found->get<Value>());
-}
 
 TimingRequest timing_in(const Json& request, const BenchOptions& options) {
   const auto position = [&](const char* name) { return stated<int>(request.at("functions"), name).value_or(kNone); };
@@ -63,7 +57,7 @@ class MeasureOperation {
         state_(ProcessState::get()),
         measurement_(state_, call),
         is_row_(request.contains("workload") && !measurement_.is_nested()),
-        borrows_(!state_.has_supervisor && !state_.recording_start && !measurement_.is_nested()),
+        borrows_(measurement_.must_borrow_cupti()),
         folder_(borrows_ ? request.value("folder", "") : ""),
         row_(request.contains("workload") ? row_in(request) : Benchmark{}) {}
 
@@ -73,9 +67,7 @@ class MeasureOperation {
     CaptureControl* capture = gpuwork_capture_v1();
     if (capture == nullptr) throw std::bad_alloc();
     // A tuner in a program that `ab` records must not end that recording.
-    const bool is_recorded =
-        state_.has_supervisor && !state_.has_rows && std::getenv("CUDA_INJECTION64_PATH") != nullptr;
-    UnkeptCapture unkept(*capture, !is_recorded);
+    UnkeptCapture unkept(*capture, !state_.is_recorded());
     Session session = state_.session(is_row_ ? capture : &unkept);
     if (!is_row_) {
       session.options = {};

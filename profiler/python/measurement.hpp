@@ -20,6 +20,10 @@ class Measurement {
   Measurement& operator=(const Measurement&) = delete;
 
   [[nodiscard]] bool is_nested() const { return state_.measurements.front() != this; }
+  /// Otherwise the process holds CUPTI already.
+  [[nodiscard]] bool must_borrow_cupti() const {
+    return !state_.has_supervisor && !state_.recording_start && !is_nested();
+  }
 
   /// Calls Python without the mutex. Inside `undisturbed`, it throws Disturbed.
   bool call(int position);

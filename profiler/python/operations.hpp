@@ -13,6 +13,9 @@ Json measure(const Json& request, Callback call);
 /// Tells the supervisor, if there is one, why a row has failed.
 Json fail_row(const Json& request);
 
+/// Times a candidate against a reference, and checks that it is fair. The reply has `reasons`, or else the times.
+Json referee(const Json& request, Callback call);
+
 Json begin_recording(const Json& request);
 Json end_recording(const Json& request);
 

@@ -44,6 +44,10 @@ void ProcessState::begin_rows() {
 
 Session ProcessState::session(CaptureControl* capture) const { return {options, Tracing(capture), gpus, start}; }
 
+bool ProcessState::is_recorded() const {
+  return has_supervisor && !has_rows && std::getenv("CUDA_INJECTION64_PATH") != nullptr;
+}
+
 void ProcessState::wait_for_gpus() const { ContextGpus(live_contexts(), gpus).wait_until_idle(); }
 
 }  // namespace gpuwork::python

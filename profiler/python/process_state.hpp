@@ -21,6 +21,8 @@ struct ProcessState {
   void begin_rows();
   /// With the capture that the process has now.
   [[nodiscard]] Session session(CaptureControl* capture = gpuwork_capture_v1()) const;
+  /// Whether a command records the process as a whole, and not as a benchmark program.
+  [[nodiscard]] bool is_recorded() const;
   /// Waits for the work of every context that is in use.
   void wait_for_gpus() const;
 

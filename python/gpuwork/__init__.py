@@ -4,6 +4,7 @@ from gpuwork._bench import WrongResultError, bench
 from gpuwork._do_bench import do_bench
 from gpuwork._errors import Error, InputError, NoGpuError
 from gpuwork._record import record
+from gpuwork._referee import Ruling, referee
 from gpuwork._result import Result, Results, Work
 from gpuwork._run import Run, load
 from gpuwork._sweep import sweep
@@ -14,6 +15,7 @@ __all__ = [
     "NoGpuError",
     "Result",
     "Results",
+    "Ruling",
     "Run",
     "Work",
     "WrongResultError",
@@ -21,5 +23,6 @@ __all__ = [
     "do_bench",
     "load",
     "record",
+    "referee",
     "sweep",
 ]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from gpuwork._native import Function
+
+_SEEDERS = {"random": "seed", "numpy.random": "seed", "cupy.random": "seed", "torch": "manual_seed"}
 
 
 def dispatched(function: Function) -> Function:
@@ -17,3 +20,10 @@ def dispatched(function: Function) -> Function:
         return result
 
     return call
+
+
+def seed_unpredictably() -> None:
+    """Whoever could predict the global generators could compute the results of later calls in advance."""
+    for name, function in _SEEDERS.items():
+        if (module := sys.modules.get(name)) is not None:
+            getattr(module, function)(int.from_bytes(os.urandom(4), "little"))

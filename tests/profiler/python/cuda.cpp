@@ -171,6 +171,13 @@ cudaError_t cudaMemcpyAsync(void* to, const void*, std::size_t bytes, cudaMemcpy
   return cudaSuccess;
 }
 
+// The tests' arrays lie in the host's memory.
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind) {
+  std::memcpy(to, from, bytes);
+  enqueue(here(), {.duration_ns = 1 + bytes / 64, .copy = CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, .bytes = bytes});
+  return cudaSuccess;
+}
+
 cudaError_t cudaCtxResetPersistingL2Cache() {
   here().lines_persist = false;
   return cudaSuccess;
@@ -209,6 +216,10 @@ void framework_read(bool persisting) {
 
 void framework_upload(std::uint64_t bytes) {
   enqueue(here(), {.duration_ns = bytes / 64, .copy = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, .bytes = bytes});
+}
+
+void framework_download(std::uint32_t bytes) {
+  enqueue(here(), {.duration_ns = 1 + bytes / 64, .copy = CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, .bytes = bytes});
 }
 
 /// These two are seen by the callbacks that note stacks, and by those that count.
