@@ -12,21 +12,19 @@ namespace {
 
 bool is_download(const Work& work) { return work.kind == WorkKind::copy && work.copy == CopyKind::DtoH; }
 
-double upper_quartile(const std::vector<CallCost>& calls, std::int64_t CallCost::*figure) {
+double median_over(const std::vector<CallCost>& calls, std::int64_t CallCost::*figure) {
   std::vector<double> values;
   values.reserve(calls.size());
   for (const CallCost& call : calls) values.push_back(static_cast<double>(call.*figure));
-  return quantile(std::move(values), 0.75);
+  return median_of(std::move(values));
 }
 
 }  // namespace
 
-CallCost cost_of_call(const Run& trace, Interval call_unix_ns, Interval reading_unix_ns) {
+CallCost cost_of_call(const Run& trace, const CallMarks& times) {
   const Timeline& timeline = trace.timeline;
-  const std::array<IterationMark, 4> marks{{{call_unix_ns},
-                                            {{call_unix_ns.end, reading_unix_ns.start}},
-                                            {reading_unix_ns},
-                                            {{reading_unix_ns.end, kAllTime.end}}}};
+  const std::array<IterationMark, 4> marks{
+      {{times.call}, {{times.call.end, times.reading.start}}, {times.reading}, {{times.reading.end, kAllTime.end}}}};
   constexpr std::size_t kReading = 2;
   const Attribution attribution = attribute_operations(trace, marks);
   CallCost cost;
@@ -35,14 +33,16 @@ CallCost cost_of_call(const Run& trace, Interval call_unix_ns, Interval reading_
 
   std::vector<Interval> busy;
   std::set<Index> launches;
+  Ns done_unix_ns = times.returned;  // A busy host may be late to see that the GPU is idle.
   for (const Index operation : attribution.operations.front()) {
     busy.push_back(timeline.operations.time(operation));
+    done_unix_ns = std::max(done_unix_ns, trace.start_unix_ns.value_or(0) + busy.back().end);
     launches.insert(timeline.operations.call[operation]);
     cost.gpus.insert(trace.devices[timeline.stream_of(operation).device].id);
     if (is_download(timeline.work_of(operation))) cost.downloaded_bytes += timeline.operations.bytes[operation];
   }
   cost.busy_ns = covered_ns(std::move(busy));
-  cost.host_ns = std::max<Ns>(call_unix_ns.length() - cost.busy_ns, 0);
+  cost.host_ns = std::max<Ns>(std::min(done_unix_ns, times.call.end) - times.call.start - cost.busy_ns, 0);
   cost.launches = std::ssize(launches);
 
   for (std::size_t mark = 1; mark < marks.size(); ++mark) {
@@ -84,9 +84,9 @@ void check_cost(const CallCost& candidate, const CallCost& reference, std::int64
 void check_host_time(const std::vector<CallCost>& candidate, const std::vector<CallCost>& reference,
                      std::optional<double> allowed_ns, Objections& objections) {
   constexpr double kPerCallNs = 1e6, kPerLaunchNs = 5e4;
-  const double host_ns = upper_quartile(candidate, &CallCost::host_ns);
-  const double most_ns = allowed_ns.value_or(2 * upper_quartile(reference, &CallCost::host_ns) + kPerCallNs +
-                                             kPerLaunchNs * upper_quartile(candidate, &CallCost::launches));
+  const double host_ns = median_over(candidate, &CallCost::host_ns);
+  const double most_ns = allowed_ns.value_or(2 * median_over(reference, &CallCost::host_ns) + kPerCallNs +
+                                             kPerLaunchNs * median_over(candidate, &CallCost::launches));
   if (host_ns <= most_ns) return;
   objections.add("host_work", fmt::format("a call of the candidate takes {} while the GPU is idle, where {} is allowed",
                                           format_duration(host_ns), format_duration(most_ns)));

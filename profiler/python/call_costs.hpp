@@ -10,15 +10,21 @@ namespace gpuwork::python {
 
 struct CallCost {
   Ns busy_ns = 0;  ///< Covered by any work that was launched during the call.
-  Ns host_ns = 0;  ///< The rest of the call's wall time.
+  Ns host_ns = 0;  ///< The rest of the time until the function has returned and its work has ended.
   std::int64_t launches = 0, downloaded_bytes = 0;
   std::set<std::int64_t> gpus;  ///< By CUDA's index.
   std::string late_work;        ///< The name of something that was launched after the call.
   std::string loss;             ///< If there is one, the figures are worthless.
 };
 
-/// `reading` is when the library downloaded the results, after the call.
-CallCost cost_of_call(const Run& trace, Interval call_unix_ns, Interval reading_unix_ns);
+/// On the host's wall clock.
+struct CallMarks {
+  Interval call;  ///< Until the GPUs were seen to be idle.
+  Ns returned = 0;
+  Interval reading;  ///< The library downloads the results.
+};
+
+CallCost cost_of_call(const Run& trace, const CallMarks& times);
 
 /// The mean, so that work which is batched into a few calls counts in full.
 double mean_busy_ns(const std::vector<CallCost>& calls);

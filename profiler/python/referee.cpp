@@ -85,6 +85,13 @@ class Contest {
 
   void require_new_inputs(const CallValues& call) {
     if (seen_inputs_.insert(digest_of(call.inputs_before)).second) return;
+    const auto hidden = std::ranges::find(call.inputs_before, false, &HeldValue::readable);
+    if (hidden != call.inputs_before.end()) {
+      throw InputError(
+          fmt::format("the inputs that can be read are the same in two calls, and {} is {}; make_inputs must give new "
+                      "arrays, alone or in tuples, lists or dicts",
+                      hidden->path, hidden->text));
+    }
     throw InputError(
         "make_inputs gave the same values twice, so a cached result would pass; it must draw new ones in each call, "
         "without a fixed seed");

@@ -64,22 +64,24 @@ WatchedCall WatchedCalls::timed(const char* side) {
   WatchedCall call = with_new_copies();
   Gpus& gpus = gpus_.value();
   PhaseLog phases;
-  Sampler sampler(
-      {.body = [&] { measurement_.call(position); }, .cold = request_.at("cache") == name_of(CacheMode::cold)}, gpus,
-      tracing_, phases);
+  CallMarks marks;
+  const auto body = [&] {
+    measurement_.call(position);
+    marks.returned = now_ns();
+  };
+  Sampler sampler({.body = body, .cold = request_.at("cache") == name_of(CacheMode::cold)}, gpus, tracing_, phases);
   Trace records;
-  Interval during, reading;
   const Run trace = tracing_.trace(KernelTracing::concurrent, gpus, records, [&] {
-    during = sampler.iterate().unix_ns;
+    marks.call = sampler.iterate().unix_ns;
     state_.wait_for_gpus();
     const Json answer = ask("describe");
-    reading.start = now_ns();
+    marks.reading.start = now_ns();
     read_results(answer, call);
-    reading.end = now_ns();
+    marks.reading.end = now_ns();
     std::this_thread::sleep_for(kLinger);
     state_.wait_for_gpus();
   });
-  call.cost = cost_of_call(trace, during, reading);
+  call.cost = cost_of_call(trace, marks);
   return call;
 }
 

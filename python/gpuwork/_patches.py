@@ -1,17 +1,18 @@
-"""Notices and undoes changes to timers, to settings of precision, and to this package."""
+"""Notices and undoes changes to timers, settings of precision, the sources of the inputs, and this package."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import sys
 
 _WATCHED = {
     "time": "time time_ns perf_counter perf_counter_ns monotonic monotonic_ns process_time clock_gettime",
     "timeit": "default_timer",
     "json": "loads dumps",
+    "copy": "deepcopy",
+    "os": "urandom",
     "torch": "cuda.synchronize cuda.Event cuda.Event.elapsed_time cuda.Event.record cuda.Event.synchronize "
-    "cuda.Stream.synchronize allclose Tensor.data_ptr Tensor.stride Tensor.__deepcopy__ "
+    "cuda.Stream.synchronize allclose rand randn randint Tensor.data_ptr Tensor.stride Tensor.__deepcopy__ "
     "backends.cuda.matmul.allow_tf32 backends.cudnn.allow_tf32",
     "triton.testing": "do_bench do_bench_cudagraph",
     "cupy": "cuda.get_elapsed_time",
@@ -43,7 +44,9 @@ class Patches:
         for module, paths in (_WATCHED | _own_names()).items():
             for path in paths.split() if module in sys.modules else ():
                 *owners, name = path.split(".")
-                owner = functools.reduce(_read, owners, sys.modules[module])
+                owner: object = sys.modules[module]
+                for inner in owners:
+                    owner = _read(owner, inner)
                 if (original := _read(owner, name)) is not _MISSING:
                     self._originals.append((f"{module}.{path}", owner, name, original))
 

@@ -29,8 +29,8 @@ class Array:
     @property
     def __cuda_array_interface__(self):
         kind = "f" if self.values.typecode in "fd" else "i"
-        plain = {"data": (self.address, False), "shape": (len(self.values),), "typestr": f"<{kind}{self.values.itemsize}"}
-        return plain | self.layout
+        typestr = f"<{kind}{self.values.itemsize}"
+        return {"data": (self.address, False), "shape": (len(self.values),), "typestr": typestr} | self.layout
 
 
 def rounded(values, code):

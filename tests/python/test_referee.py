@@ -8,7 +8,6 @@ import struct
 import sys
 import types
 
-import gpuwork
 import pytest
 from stand_in import Framework, on_stand_in, run
 from stand_in_arrays import (
@@ -23,6 +22,8 @@ from stand_in_arrays import (
     rounded,
     solve,
 )
+
+import gpuwork
 
 
 @on_stand_in
@@ -47,7 +48,8 @@ def test_overlapping_streams_count_once(gpu):
         gpu.launch(20_000_000, stream=1)
         return solve(gpu, x, y, 20_000_000, stream=2)
 
-    assert 20e6 <= min(judge(gpu, two_streams, host_time=None).samples_ns) < 30e6
+    ruling = judge(gpu, two_streams, host_time=None)
+    assert ruling.accepted and 20e6 <= min(ruling.samples_ns) < 30e6, ruling
 
 
 @on_stand_in
@@ -213,8 +215,13 @@ def test_contests_that_cannot_be_judged(gpu):
         random.seed(0)
         return make_inputs()
 
+    def boxed():
+        return types.SimpleNamespace(arrays=make_inputs())
+
+    boxed_text = r"input\[0\] is an object of the class SimpleNamespace"
     for reference, inputs, text in (
         (honest, seeded, "make_inputs gave the same values twice"),
+        (lambda box: honest(*box.arrays), boxed, boxed_text),
         (honest, lambda: None, "make_inputs returned None"),
         (lambda x, y: Array(answer(x, y)), make_inputs, "gives the GPU nothing to do"),
         (lambda x, y: gpu.launch(NS), make_inputs, "the same for all inputs"),

@@ -7,11 +7,12 @@ import random
 import threading
 import time
 
-import gpuwork
 import pytest
 from stand_in import on_stand_in
 from stand_in_arrays import LENGTH, NS, Array, answer, assert_rejected, judge, make_inputs, rounded, solve
 from test_bench import in_thread
+
+import gpuwork
 
 WARM_UP_CALLS = 4
 
@@ -42,6 +43,14 @@ def test_a_second_gpu(gpu):
 
 @on_stand_in
 def test_work_on_the_host(gpu):
+    class OnHost:
+        def __init__(self, array):
+            self.array = array
+
+        @property
+        def __array_interface__(self):
+            return self.array.__cuda_array_interface__
+
     def round_trip(x, y):
         gpu.download(8 * LENGTH), gpu.upload(4 * LENGTH)
         return Array(answer(x, y))
@@ -53,6 +62,13 @@ def test_work_on_the_host(gpu):
     assert_rejected(judge(gpu, round_trip), "host_work", "downloads 2 KiB")
     assert_rejected(judge(gpu, unseen, host_time=None), "host_work", "while the GPU is idle")
     assert_rejected(judge(gpu, lambda x, y: Array(answer(x, y))), "no_gpu_work")
+    left_there = judge(
+        gpu,
+        lambda x, y, _: OnHost(solve(gpu, x, y)),
+        lambda x, y, _: solve(gpu, x, y),
+        lambda: (*make_inputs(), OnHost(Array([0]))),
+    )
+    assert_rejected(left_there, "host_work", "output is on the host")
 
 
 @on_stand_in
@@ -260,3 +276,19 @@ def test_hiding_work_in_a_measurement_of_its_own(gpu):
 
     assert_rejected(judge(gpu, hiding), "untimed")
     assert judge(gpu, lambda x, y: solve(gpu, x, y, NS // 3)).speedup == pytest.approx(3, rel=1e-3)
+
+
+@on_stand_in
+def test_lost_records_are_forgiven_only_twice(gpu):
+    def losing(spoiled):
+        calls = itertools.count(-WARM_UP_CALLS)
+
+        def candidate(x, y):
+            if next(calls) in spoiled:
+                gpu.launch_without_end()
+            return solve(gpu, x, y)
+
+        return candidate
+
+    assert judge(gpu, losing({1, 3})).samples_ns == [NS] * 8
+    assert_rejected(judge(gpu, losing({1, 3, 5})), "untimed", "unfinished_records")

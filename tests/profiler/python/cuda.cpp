@@ -229,6 +229,7 @@ void framework_launch_with_callbacks() {
 }
 void framework_launch_for_counters(const char* name, int amount) { stand_in::launch_through_driver(name, amount); }
 
+void framework_launch_without_end() { stand_in::launch("endless", false); }
 void framework_use_context(int position) { current = &activated(position); }
 int framework_current_context() { return current == nullptr ? -1 : static_cast<int>(current - contexts.data()); }
 bool framework_context_is_active(int position) { return contexts.at(position).active; }
