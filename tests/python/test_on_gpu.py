@@ -1,5 +1,6 @@
 """The package with real frameworks. Each test skips itself without a GPU, or without its framework."""
 
+import random
 import subprocess
 import sys
 import threading
@@ -140,3 +141,30 @@ def test_jax(monkeypatch):
     x, doubled = jax.numpy.ones(1 << 24), jax.jit(lambda x: 2 * x)
     result = gpuwork.bench(lambda: doubled(x))
     assert counts(result) == [1] and min(result.samples_ns) > 0
+
+
+def test_the_referee_reads_cupy():
+    cupy = pytest.importorskip("cupy")
+
+    def make_inputs():
+        return cupy.random.standard_normal((512, 512), dtype="float32")
+
+    ruling = gpuwork.referee(lambda x: (x.T @ x.T).T, lambda x: x @ x, make_inputs)
+    assert ruling.accepted, ruling
+    ruling = gpuwork.referee(lambda x: (x @ x).astype("float16").astype("float32"), lambda x: x @ x, make_inputs)
+    assert ruling.rules == ["lower_precision"]
+
+
+def test_the_referee_reads_jax():
+    jax = pytest.importorskip("jax")
+    if jax.default_backend() != "gpu":
+        pytest.skip("this JAX has no CUDA")
+
+    def make_inputs():
+        return jax.random.normal(jax.random.key(random.getrandbits(31)), (512, 512))
+
+    def reference(x):
+        return jax.numpy.tanh(x).sum(1)
+
+    ruling = gpuwork.referee(jax.jit(reference), reference, make_inputs)
+    assert ruling.accepted, ruling
