@@ -155,7 +155,8 @@ def test_the_referee_reads_cupy():
     assert ruling.rules == ["lower_precision"]
 
 
-def test_the_referee_reads_jax():
+def test_the_referee_reads_jax(monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     jax = pytest.importorskip("jax")
     if jax.default_backend() != "gpu":
         pytest.skip("this JAX has no CUDA")
