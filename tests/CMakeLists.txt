@@ -74,8 +74,8 @@ if(GPUWORK_HAS_CUDA)
 
   add_subdirectory(programs)
   gpuwork_test(gpu gpuwork_reports)
-  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest known_traffic planted_changes slow_code troubled_benchmarks
-    whole_api)
+  add_dependencies(test_gpu gpuwork_cli gpuwork_workloads guest known_traffic planted_changes slow_code
+    troubled_benchmarks whole_api)
 
   find_package(benchmark REQUIRED)
   gpuwork_test(workloads benchmark::benchmark CUDA::cudart_static ${CMAKE_DL_LIBS})
