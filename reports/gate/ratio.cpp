@@ -50,7 +50,7 @@ Shift independent_shift(std::span<const double> base, std::span<const double> ch
               .error = std::sqrt(base_part + new_part),
               .freedom = base_count + new_count - 2,
               .noise = std::sqrt((base_variance + new_variance) / 2)};
-  if (base.size() > 1 && changed.size() > 1 && shift.error > 0) {
+  if (base.size() > 1 && changed.size() > 1 && std::isnormal(shift.error)) {
     const double base_weight = base_part / (base_part + new_part);
     shift.freedom = 1 / (std::pow(base_weight, 2) / (base_count - 1) + std::pow(1 - base_weight, 2) / (new_count - 1));
   }

@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+
+#include "reports/gate/ratio.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/present/digest.hpp"
 #include "reports/present/verdict_words.hpp"
@@ -39,6 +42,11 @@ TEST(Verdict, TheRunsThatItAsksForSettleIt) {
   const auto runs = static_cast<int>(row_of(unclear, kKernel).runs_needed.value_or(1));
   EXPECT_LT(runs, 20);
   EXPECT_EQ(row_of(compare_runs(made_run({{}}, runs), made_run({near}, runs)), kKernel).verdict, Verdict::slower);
+}
+
+TEST(Verdict, AVarianceThatOverflowsGivesAnEndlessInterval) {
+  const std::vector<double> logs{1, 2, 3};
+  EXPECT_EQ(independent_shift(logs, logs, HUGE_VAL).half_width(0.05), HUGE_VAL);
 }
 
 TEST(Verdict, OneStepOfTheTimerIsNoChange) {
