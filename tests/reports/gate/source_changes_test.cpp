@@ -104,7 +104,8 @@ TEST(SourceChanges, AreInEveryFormAndChangeNoVerdict) {
 
   base.sampled_code.clear();
   json["source_changes"] = Json::array();
-  json["notes"].push_back("Only one run has samples of --source, so no line of a kernel can be named.");
+  json["notes"].insert(json["notes"].begin(),
+                       "Only one run has samples of --source, so no line of a kernel can be named.");
   const Comparison without = compare_runs(base, changed);
   EXPECT_EQ(result_of(without, base, changed).json(), json);
 }
