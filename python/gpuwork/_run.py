@@ -35,6 +35,7 @@ TABLE_NAMES = (
     "coefficients",
     "stacks",
     "host_samples",
+    "collectives",
     "benchmarks",
     "counters",
     "processes",

@@ -79,7 +79,7 @@ class Tables:
 
     @staticmethod
     def _is_index(name: str) -> bool:
-        return name in ("name", "domain")
+        return name in ("name", "domain", "group", "members")
 
     def _timeline_table(self, table: str) -> Columns:
         stored, rows = self._stored[table], self.rows_in(table)
@@ -90,6 +90,9 @@ class Tables:
             # Their time, thread and line are those of their call.
             columns |= taken(self._timeline_table("calls"), stored["call"])
             del columns["id"], columns["result"]
+        elif table == "collectives":
+            # One without a kernel has no stream to give it a process.
+            columns |= taken(self._processes, stored["process"])
         elif table in ("telemetry", "live_samples"):
             columns |= taken(self._device_places, stored["device"])
         return columns | self._rank_column(columns.get("rank"), rows)

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "reports/formats/kineto_collectives.hpp"
 #include "reports/formats/kineto_event.hpp"
 #include "reports/formats/kineto_stacks.hpp"
 #include "reports/formats/kineto_strings.hpp"
@@ -141,10 +142,12 @@ class KinetoTrace {
   void add_event(const KinetoEvent& event) {
     (event.category == KinetoCategory::unknown ? foreign_events_ : kineto_events_) = true;
     if (event.category == KinetoCategory::unknown || event.category == KinetoCategory::ignored) return;
+    if (event.category == KinetoCategory::span) return collectives_.note_span(event);
     if (!event.start_ns || !event.duration_ns) throw JsonFault("the event has no 'ts' or no 'dur'");
     const Ns start = *event.start_ns;
     const Ns duration = *event.duration_ns;
     check_times(start, duration);
+    if (event.category == KinetoCategory::torch_operator) collectives_.add_call(event);
     const KinetoArguments& arguments = event.arguments;
     switch (event.category) {
       case KinetoCategory::kernel:
@@ -202,6 +205,7 @@ class KinetoTrace {
     Work work;
     if (event.category == KinetoCategory::kernel) {
       work.name = event.name;
+      collectives_.add_kernel(event, row.stream);
       if (arguments.grid && arguments.block) {
         work.shape = LaunchShape{*arguments.grid, *arguments.block, arguments.registers, arguments.shared_bytes};
       }
@@ -239,13 +243,16 @@ class KinetoTrace {
     describe_devices(run.devices);
     for (Device& device : run.devices) device.host = self.host;
     for (Thread& thread : run.timeline.threads) thread.name = thread_names_[{self.pid, thread.id}];
+    collectives_.add_rows();
     Run finished = trace_.finish(TraceBuilder::Origin::first_record);
+    collectives_.add_trace_end(finished, finished.start_unix_ns.value_or(0) - base_ns_);
     add_kineto_stacks(finished.timeline);
     return finished;
   }
 
   KinetoEvent event_;
   TraceBuilder trace_;
+  KinetoCollectives collectives_{trace_};
   Ns base_ns_ = 0;
   Interval starts_{kLatestTraceNs, -kLatestTraceNs};
   bool kineto_events_ = false, foreign_events_ = false;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "reports/formats/kineto_collectives.hpp"
 #include "reports/formats/trace_builder.hpp"
 
 namespace gpuwork {
@@ -23,7 +24,7 @@ constexpr auto kKinetoCategories = std::to_array<std::pair<std::string_view, Kin
     {"cuda_sync", KinetoCategory::sync},
     {"overhead", KinetoCategory::overhead},
     {"xpu_runtime", KinetoCategory::call},
-    {"Trace", KinetoCategory::ignored},
+    {"Trace", KinetoCategory::span},
     {"Operator", KinetoCategory::torch_operator},
     {"Runtime", KinetoCategory::call},
     {"Kernel", KinetoCategory::kernel},
@@ -33,6 +34,7 @@ constexpr auto kKinetoCategories = std::to_array<std::pair<std::string_view, Kin
 
 constexpr auto kKinetoNumbers = std::to_array<std::pair<std::string_view, KinetoArguments::Number KinetoArguments::*>>({
     {"correlation", &KinetoArguments::correlation},
+    {"External id", &KinetoArguments::external_id},
     {"device", &KinetoArguments::device},
     {"inDevice", &KinetoArguments::device},
     {"context", &KinetoArguments::context},
@@ -69,6 +71,7 @@ void read_kineto_argument(const JsonToken& member, KinetoArguments& arguments) {
   if (member.key == "grid") read_kineto_dimensions(member, arguments.grid);
   if (member.key == "block") read_kineto_dimensions(member, arguments.block);
   if (member.key == "name" && member.type == JsonType::string) arguments.name = member.text;
+  read_collective_argument(member, arguments.collective);
 }
 
 std::optional<Ns> kineto_time(const JsonToken& token) {
@@ -78,9 +81,11 @@ std::optional<Ns> kineto_time(const JsonToken& token) {
   throw JsonFault("'" + std::string(token.text.substr(0, 40)) + "' is not a time in microseconds that can be held");
 }
 
-bool has_useful_arguments(KinetoCategory category) {
+bool has_useful_arguments(const KinetoEvent& event) {
+  const KinetoCategory category = event.category;
+  if (category == KinetoCategory::torch_operator) return event.name.empty() || event.name == "record_param_comms";
   return category != KinetoCategory::ignored && category != KinetoCategory::annotation &&
-         category != KinetoCategory::torch_operator && category != KinetoCategory::python;
+         category != KinetoCategory::span && category != KinetoCategory::python;
 }
 
 }  // namespace
@@ -142,7 +147,7 @@ void read_kineto_event_member(const JsonToken& member, KinetoEvent& event) {
     if (key == "name") event.name = member.text;
     if (key == "cat") event.category = kineto_category(member.text);
     if (key == "ph") event.phase = member.text.empty() ? '\0' : member.text[0];
-  } else if (key == "args" && member.type == JsonType::object && has_useful_arguments(event.category)) {
+  } else if (key == "args" && member.type == JsonType::object && has_useful_arguments(event)) {
     member.members([&event](const JsonToken& argument) { read_kineto_argument(argument, event.arguments); });
   }
 }

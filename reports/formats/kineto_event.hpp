@@ -15,6 +15,7 @@ namespace gpuwork {
 enum class KinetoCategory : std::uint8_t {
   unknown,
   ignored,  ///< Kineto's own, but neither work nor a range of the host.
+  span,     ///< The time in which the profiler ran.
   kernel,
   copy,
   memset,
@@ -26,12 +27,19 @@ enum class KinetoCategory : std::uint8_t {
   python,
 };
 
+/// What PyTorch notes of a collective, on its operator `record_param_comms` and again on its kernel.
+struct KinetoCollective {
+  std::string name, type, group, members;
+  std::optional<std::int64_t> elements_in, elements_out, ranks, sequence;
+};
+
 struct KinetoArguments {
   using Number = std::optional<std::int64_t>;
   Number device, context, stream, correlation, bytes, from_device, to_device;
-  Number registers, shared_bytes, event_stream, event_correlation;
+  Number registers, shared_bytes, event_stream, event_correlation, external_id;
   std::optional<std::array<std::int64_t, 3>> grid, block;
   std::string name;
+  std::optional<KinetoCollective> collective;
 };
 
 struct KinetoEvent {

@@ -48,6 +48,7 @@ void each_timed_table(Timeline& timeline, const auto& visit) {
   visit(timeline.calls);
   visit(timeline.ranges);
   visit(timeline.overheads);
+  visit(timeline.collectives);
 }
 
 }  // namespace

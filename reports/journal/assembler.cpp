@@ -7,6 +7,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/journal/allocation_pairs.hpp"
+#include "reports/journal/collective_links.hpp"
 #include "reports/journal/demangle.hpp"
 #include "reports/journal/fragments.hpp"
 #include "reports/journal/links.hpp"
@@ -52,6 +53,7 @@ class Assembler::File final : public Sink {
     for (const auto& [id, range] : open_ranges_) close_range(range, state_.last_time_ns);
     if (window_start_) timeline_.windows.push_back({state_.process, *window_start_, state_.last_time_ns});
     count_untimed_work();
+    finish_collectives();
     return state_;
   }
 
@@ -108,6 +110,17 @@ class Assembler::File final : public Sink {
     waits_.emplace_back(wait, event == events_.end() ? EventRecord{} : event->second);
   }
   void add(const Coefficient& coefficient) { coefficients_.push_back(coefficient); }
+  void add(const CollectiveCall& call) {
+    if (call.ranks < kNone || call.ranks > INT32_MAX) throw InputError("a group's size is out of range");
+    collectives_.push_back({thread(call.thread),
+                            {.start_ns = since_origin(call.time),
+                             .process = process_index(),
+                             .group = name(call.group),
+                             .kind = call.kind,
+                             .sequence = call.sequence,
+                             .bytes = call.bytes,
+                             .ranks = static_cast<std::int32_t>(call.ranks)}});
+  }
   void add(const PythonStack& stack) { stacks_.add(stack); }
   void add(const NativeStack& stack) { stacks_.add(stack); }
   void add(const CallStack& stack) { stacks_.add(stack); }
@@ -181,6 +194,7 @@ class Assembler::File final : public Sink {
     window_start_ = edge.open ? std::optional(time) : std::nullopt;
   }
   void add(const Loss& loss) {
+    has_loss_ = has_loss_ || loss.count > 0;
     if (loss.count > 0) run_.loss[std::string(loss.cause.view)] += std::min<std::int64_t>(loss.count, UINT32_MAX);
   }
   void add(const Warning& warning) { add_warning(run_, std::string(warning.text.view)); }
@@ -322,6 +336,13 @@ class Assembler::File final : public Sink {
     }
   }
 
+  void finish_collectives() {
+    if (collectives_.empty()) return;
+    add_collectives(timeline_, std::move(collectives_), first_call_, first_operation_);
+    const bool has_windows = std::ranges::count(timeline_.windows, state_.process, &Window::process) > 0;
+    timeline_.trace_ends.add({state_.last_time_ns, state_.process, state_.ended && !has_loss_ && !has_windows});
+  }
+
   void finish_streams() {
     for (const auto& [place, index] : streams_) {
       Stream& described = timeline_.streams[index];
@@ -351,7 +372,7 @@ class Assembler::File final : public Sink {
   Run& run_;
   Timeline& timeline_;
   FileState state_;
-  const std::size_t first_operation_ = timeline_.operations.size();
+  const std::size_t first_operation_ = timeline_.operations.size(), first_call_ = timeline_.calls.size();
   std::vector<std::int64_t> launches_;
   CallLinks links_;
   FileStacks stacks_{owner_.stacks_, timeline_};
@@ -367,6 +388,8 @@ class Assembler::File final : public Sink {
   std::vector<std::pair<Index, Copy>> peer_copies_;
   std::vector<Allocation> allocations_;
   std::vector<Coefficient> coefficients_;
+  std::vector<CalledCollective> collectives_;
+  bool has_loss_ = false;
   std::vector<std::pair<std::int64_t, std::string>> untimed_;
   std::optional<Ns> window_start_;
   CounterValues counter_values_;

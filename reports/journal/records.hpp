@@ -433,13 +433,23 @@ struct InstructionCount : InstructionValue {};
 /// A launch whose instructions were counted.
 struct PatchedLaunch : CountedShape {};
 
+/// A call of NCCL's, as its NVTX payload describes it. The values are those of a row of Collectives.
+struct CollectiveCall {
+  Time time;
+  std::int64_t thread = 0;
+  Text group;
+  CollectiveKind kind = CollectiveKind::barrier;
+  std::int64_t sequence = kNone, bytes = kNone, ranks = kNone;
+  static void fields(auto& r, auto& io) { io(r.time, r.thread, r.group, r.kind, r.sequence, r.bytes, r.ranks); }
+};
+
 using Record =
     std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation, Overhead,
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
                  Warning, Document, RunningRow, End, GpuFact, GpuState, CounterValue, CountedLaunch, CounterProblem,
                  CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
                  NativeStack, CallStack, NodeStack, HostSample, CountedShape, LiveSample, LiveProblem, ModuleLines,
-                 InstructionSamples, InstructionCount, PatchedLaunch>;
+                 InstructionSamples, InstructionCount, PatchedLaunch, CollectiveCall>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

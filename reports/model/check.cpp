@@ -138,6 +138,7 @@ class RunChecker {
         if (name == "start_ns" || name == "time_ns") check_column(place, column, -kMaxTimeNs);
         if (name == "duration_ns" || name == "filtered_ns") check_column(place, column, 0);
         if (name.ends_with("bytes") || name.ends_with("_ppm")) check_column(place, column, kNone);
+        if (name == "sequence") check_column(place, column, kNone);
       }
     });
   }

@@ -171,6 +171,8 @@ void filter_run(Run& run, const RunFilter& filter) {
   keep_live_samples_of(run, kept);
   keep_rows_if(operations, [&](Index row) { return kept[row]; });
   if (operations.size() == 0) throw InputError("no GPU work passes the filter");
+  keep_rows_if(timeline.collectives, [&](Index row) { return timeline.kernel_of_collective(row) != kNone; });
+  timeline.trace_ends = {};  // What is missing now may have happened.
   trim_host_side(timeline, kept_host_times(run, filter));
   normalize(timeline);
 }

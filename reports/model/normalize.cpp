@@ -153,6 +153,8 @@ void normalize(Timeline& timeline) {
   sort_by(timeline.telemetry, timeline.telemetry.time_ns);
   sort_by(timeline.live_samples, timeline.live_samples.start_ns);
   sort_by(timeline.host_samples, timeline.host_samples.start_ns);
+  sort_by(timeline.collectives, timeline.collectives.start_ns);
+  sort_by(timeline.trace_ends, timeline.trace_ends.time_ns);
   link_callers(timeline);
   link_parents(timeline);
   link_operations(timeline);

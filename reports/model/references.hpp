@@ -87,6 +87,11 @@ void visit_references(auto& run, auto&& visit) {
   all({"timeline.stacks.parent", Target::stacks, true}, timeline.stacks.parent);
   all({"timeline.host_samples.thread", Target::threads}, timeline.host_samples.thread);
   all({"timeline.host_samples.stack", Target::stacks}, timeline.host_samples.stack);
+  all({"timeline.collectives.process", Target::processes}, timeline.collectives.process);
+  all({"timeline.collectives.stream", Target::streams, true}, timeline.collectives.stream);
+  all({"timeline.collectives.group", Target::names}, timeline.collectives.group);
+  all({"timeline.collectives.members", Target::names, true}, timeline.collectives.members);
+  all({"timeline.trace_ends.process", Target::processes}, timeline.trace_ends.process);
 }
 
 }  // namespace gpuwork

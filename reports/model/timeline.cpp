@@ -1,5 +1,6 @@
 #include "reports/model/timeline.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "reports/model/table.hpp"
@@ -58,6 +59,25 @@ Index Telemetry::add(const Row& row) {
   return append_row(
       std::tie(time_ns, device, sm_clock_mhz, memory_clock_mhz, power_mw, temperature_c, throttle_reasons), row.time_ns,
       row.device, row.sm_clock_mhz, row.memory_clock_mhz, row.power_mw, row.temperature_c, row.throttle_reasons);
+}
+
+Index Collectives::add(const Row& row) {
+  return append_row(std::tie(start_ns, duration_ns, process, stream, group, members, kind, sequence, bytes, ranks),
+                    row.start_ns, row.duration_ns, row.process, row.stream, row.group, row.members, row.kind,
+                    row.sequence, row.bytes, row.ranks);
+}
+
+Index TraceEnds::add(const Row& row) {
+  return append_row(std::tie(time_ns, process, complete), row.time_ns, row.process,
+                    static_cast<std::uint8_t>(row.complete));
+}
+
+Index Timeline::kernel_of_collective(std::size_t row) const {
+  const auto [first, last] = std::ranges::equal_range(operations.start_ns, collectives.start_ns[row]);
+  for (auto i = first - operations.start_ns.begin(); i < last - operations.start_ns.begin(); ++i) {
+    if (operations.stream[i] == collectives.stream[row]) return static_cast<Index>(i);
+  }
+  return kNone;
 }
 
 void Timeline::repoint_calls(const std::vector<Index>& moved_to) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/model/collectives.hpp"
 #include "reports/model/intervals.hpp"
 #include "reports/model/live_samples.hpp"
 #include "reports/model/types.hpp"
@@ -336,6 +337,8 @@ struct Timeline {
   Coefficients coefficients;
   Stacks stacks;
   HostSamples host_samples;
+  Collectives collectives;
+  TraceEnds trace_ends;
 
   static void tables(auto& timeline, auto&& visit) {
     visit("operations", timeline.operations);
@@ -349,9 +352,13 @@ struct Timeline {
     visit("coefficients", timeline.coefficients);
     visit("stacks", timeline.stacks);
     visit("host_samples", timeline.host_samples);
+    visit("collectives", timeline.collectives);
+    visit("trace_ends", timeline.trace_ends);
   }
   /// Points the columns that name calls at where those went.
   void repoint_calls(const std::vector<Index>& moved_to);
+  /// The operation of a row of `collectives`, or kNone. The timeline must be normalized.
+  [[nodiscard]] Index kernel_of_collective(std::size_t row) const;
   [[nodiscard]] const Work& work_of(std::size_t operation) const { return works[operations.work[operation]]; }
   [[nodiscard]] const Stream& stream_of(std::size_t operation) const { return streams[operations.stream[operation]]; }
   bool operator==(const Timeline&) const = default;

@@ -28,6 +28,18 @@ enum class WaitKind : std::uint8_t { host_on_device, host_on_stream, host_on_eve
 /// iterations and phases), or none (a mark).
 enum class RangeScope : std::uint8_t { thread, process, instant };
 
+enum class CollectiveKind : std::uint8_t {
+  barrier,
+  all_reduce,
+  all_gather,
+  reduce_scatter,
+  all_to_all,
+  broadcast,
+  reduce,
+  gather,
+  scatter
+};
+
 /// The words that files and views use for an enumeration, in the order of its enumerators.
 template <class Enum>
 inline constexpr std::array<std::string_view, 0> kNames{};
@@ -44,6 +56,11 @@ inline constexpr auto kNames<WaitKind> = std::to_array<std::string_view>({"host_
                                                                           "host_on_event", "stream_on_event"});
 template <>
 inline constexpr auto kNames<RangeScope> = std::to_array<std::string_view>({"thread", "process", "instant"});
+template <>
+inline constexpr auto kNames<CollectiveKind> = std::to_array<std::string_view>({"barrier", "all_reduce", "all_gather",
+                                                                                "reduce_scatter", "all_to_all",
+                                                                                "broadcast", "reduce", "gather",
+                                                                                "scatter"});
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

@@ -1,5 +1,6 @@
 // A run's summary, in the order of reading.
 #include "reports/present/charts.hpp"
+#include "reports/present/collective_tables.hpp"
 #include "reports/present/documents.hpp"
 #include "reports/present/flame_graph.hpp"
 #include "reports/present/live_tables.hpp"
@@ -55,7 +56,9 @@ void add_bench(Document& document, const Run& run, const Summary& summary, std::
 
 Document document_of(const Run& run, const Summary& summary, Depth depth, std::optional<std::size_t> most_rows) {
   Document document{.depth = depth};
+  document.add(Topic::verdict, missed_collective_prose(summary.collectives));
   add_opening(document, run, summary);
+  document.add(Topic::verdict, collective_prose(summary));
   add_run_heading(document, run, summary);
   if (depth == Depth::appendix) {
     add_machine(document, run);

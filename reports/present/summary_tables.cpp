@@ -9,6 +9,7 @@
 #include "reports/base/error.hpp"
 #include "reports/base/join.hpp"
 #include "reports/present/benchmark_tables.hpp"
+#include "reports/present/collective_tables.hpp"
 #include "reports/present/explanation_tables.hpp"
 #include "reports/present/line_tables.hpp"
 #include "reports/present/live_tables.hpp"
@@ -58,6 +59,7 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"devices", device_table, "a timeline with GPU work"},
     {"idle", idle_table, kNeedsIdleTime},
     {"communication", communication_table, "kernels that communicate"},
+    {"collectives", collective_table, "collectives that PyTorch's profiler or NCCL's NVTX payloads describe"},
     {"balance", balance_table, "a recording of several GPUs, and no --kernel"},
     {"peer-copies", peer_copy_table, "copies between GPUs"},
     {"critical-path", critical_path_table, kNeedsWork},

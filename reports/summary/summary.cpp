@@ -63,6 +63,7 @@ Summary summarize(const Run& run, const AnalysisOptions& options) {
   summary.qualification = qualify(run, summary.benchmarks, chosen.code);
   summary.source_lines = find_source_lines(run, chosen.code);
   summary.explanation = explain_run(meter, {summary.devices, ranges, summary.benchmarks}, chosen);
+  summary.collectives = match_rank_collectives(extract_collectives(run));
   summary.ranges = ranges.get();
   summary.steady_conditions = find_conditions(run, steady_times(summary.explanation.phases));
   add_live_use(meter, summary);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/explain/collectives.hpp"
 #include "reports/explain/explanation.hpp"
 #include "reports/measure/benchmark_summary.hpp"
 #include "reports/measure/host_summary.hpp"
@@ -33,6 +34,7 @@ struct Summary {
   Qualification qualification;
   std::vector<SourceLine> source_lines;
   RunExplanation explanation;
+  JobCollectives collectives;
   std::vector<Conditions> steady_conditions;  ///< The GPUs' clocks in `explanation.steady`.
   std::optional<LiveUse> live;                ///< Of all the work of a repetition.
 

@@ -71,6 +71,7 @@ Json summary_json(const Summary& summary) {
        GPUWORK_MEMBERS(summary, wall_ns, clocks, versions, devices, kernels, ranges, benchmarks, qualification,
                        source_lines, memory, calls, failed_calls, overheads, threads, live),
        members_of(summary.explanation),
+       members_of(summary.collectives),
        {"steady", steady ? json_object({members_of(*steady), {"conditions", summary.steady_conditions}}) : Json()}});
 }
 

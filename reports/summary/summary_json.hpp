@@ -19,5 +19,6 @@ void to_json(Json& json, const KernelCause& cause);
 void to_json(Json& json, const SourceLine& line);
 void to_json(Json& json, const Qualification& qualification);
 void to_json(Json& json, const RunExplanation& explanation);
+void to_json(Json& json, const JobCollectives& value);
 
 }  // namespace gpuwork

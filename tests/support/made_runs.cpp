@@ -105,6 +105,9 @@ Run run_with_everything() {
   timeline.overheads.add({.start_ns = 1, .duration_ns = 2, .name = 0, .thread = 0});
   timeline.telemetry.add({.time_ns = 8, .device = 0, .sm_clock_mhz = 1980, .throttle_reasons = 4});
   timeline.live_samples.add({.start_ns = 9, .duration_ns = 50, .device = 0, .values = {1, 2, 3, 4, kNone, 6}});
+  timeline.collectives.add({100, 50, 0, 0, 0, 0, CollectiveKind::all_gather, 4, 1024, 2});
+  timeline.collectives.add({.start_ns = 120, .process = 0, .group = 0});
+  timeline.trace_ends.add({.time_ns = 230, .process = 0, .complete = true});
   normalize(timeline);
   return run;
 }
