@@ -149,6 +149,7 @@ void Capture::end_trace() noexcept {
 }
 
 void Capture::keep(const journal::Record& record) noexcept {
+  if (std::holds_alternative<journal::CollectiveCall>(record) && !ranges_.is_writing()) return;
   guarded([&] { journal_.write(record); });
 }
 

@@ -1,12 +1,19 @@
 #include "profiler/capture/payload_calls.hpp"
 
+#include <dlfcn.h>
+
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
 #include <array>
+#include <atomic>
+#include <bit>
+#include <string>
 
+#include "profiler/capture/growing_list.hpp"
 #include "profiler/capture/guard.hpp"
 #include "profiler/capture/payload_names.hpp"
+#include "profiler/capture/payload_nccl.hpp"
 
 namespace gpuwork::capture::payload {
 namespace {
@@ -14,6 +21,7 @@ namespace {
 // Each call becomes a plain one. The capture may be in another copy of this library, so we ask it for its functions as
 // a copy of NVTX would.
 std::array<NvtxFunctionPointer, NVTX_CBID_CORE2_SIZE> plain_functions{};
+std::atomic<CaptureControl*> served_capture{nullptr};
 
 int give_function_table(NvtxCallbackModule module, NvtxFunctionTable* table, unsigned* size) {
   static std::array<NvtxFunctionPointer*, plain_functions.size()> slots{};
@@ -50,7 +58,12 @@ Result begin_named(nvtxDomainHandle_t domain, const Data* payloads, std::size_t 
   return call_plain<Result, nvtxDomainHandle_t, const nvtxEventAttributes_t*>(id, domain, &event);
 }
 
-int pop_range(nvtxDomainHandle_t domain, const Data* /*payloads*/, std::size_t /*count*/) {
+void note_payloads(nvtxDomainHandle_t domain, const Data* payloads, std::size_t count) {
+  if (payloads != nullptr) guarded([&] { note_nccl_payloads(domain, {payloads, count}, *served_capture); });
+}
+
+int pop_range(nvtxDomainHandle_t domain, const Data* payloads, std::size_t count) {
+  note_payloads(domain, payloads, count);
   return call_plain<int>(NVTX_CBID_CORE2_DomainRangePop, domain);
 }
 
@@ -58,13 +71,64 @@ void end_range(nvtxDomainHandle_t domain, nvtxRangeId_t range, const Data* /*pay
   call_plain<void>(NVTX_CBID_CORE2_DomainRangeEnd, domain, range);
 }
 
+/// NCCL attaches a collective's payloads to a plain push, which holds their number in its reserved field.
+int push_with_attached(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
+  const int depth = call_plain<int>(NVTX_CBID_CORE2_DomainRangePushEx, domain, event);
+  if (event != nullptr && event->payloadType == kAttachedPayloads && event->reserved0 > 0) {
+    note_payloads(domain, std::bit_cast<const Data*>(event->payload.ullValue),
+                  static_cast<std::size_t>(event->reserved0));
+  }
+  return depth;
+}
+
+struct Binary {
+  const void* base = nullptr;
+  std::string path;  ///< Another binary may come to lie where an unloaded one did.
+
+  bool operator==(const Binary&) const = default;
+};
+
+Binary binary_at(const void* address) {
+  Dl_info found{};
+  if (dladdr(address, &found) == 0 || found.dli_fname == nullptr) return {};
+  return {found.dli_fbase, found.dli_fname};
+}
+
+struct NvtxCopy {
+  ExportTables tables = nullptr;
+  Binary binary;
+};
+GrowingList<NvtxCopy> nvtx_copies;
+
+/// Only the binary that holds NCCL has its pushes searched, so that other ranges do not pay for it.
+void read_attached_payloads_of(const Binary& binary) {
+  nvtx_copies.each([&](const NvtxCopy& copy) {
+    if (binary.base == nullptr || copy.binary != binary) return;
+    const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(copy.tables(NVTX_ETID_CALLBACKS));
+    NvtxFunctionTable slots = nullptr;
+    unsigned size = 0;
+    if (callbacks == nullptr || callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE2, &slots, &size) == 0) return;
+    constexpr unsigned kSlot = NVTX_CBID_CORE2_DomainRangePushEx;
+    if (kSlot < size && slots[kSlot] != nullptr)
+      *slots[kSlot] = reinterpret_cast<NvtxFunctionPointer>(push_with_attached);
+  });
+}
+
 std::uint64_t add_schema(nvtxDomainHandle_t domain, const SchemaAttributes* attributes) {
   std::uint64_t id = 0;
-  if (attributes != nullptr) guarded([&] { id = register_schema(domain, *attributes); });
+  if (attributes == nullptr) return id;
+  guarded([&] {
+    id = register_schema(domain, *attributes);
+    if (register_nccl_schema(domain, id, *attributes)) read_attached_payloads_of(binary_at(attributes->entries));
+  });
   return id;
 }
 
 }  // namespace
+
+void note_nvtx_copy(ExportTables tables) noexcept {
+  guarded([&] { nvtx_copies.add(NvtxCopy{tables, binary_at(reinterpret_cast<const void*>(tables))}); });
+}
 
 void install(const Module& module, CaptureControl& capture) noexcept {
   if (module.id != kModuleId || module.compatibility < kOldestCompatibility ||
@@ -73,6 +137,7 @@ void install(const Module& module, CaptureControl& capture) noexcept {
   }
   static const bool has_plain_functions = capture.serve_nvtx(give_export_table);
   if (!has_plain_functions) return;
+  served_capture = &capture;
   const auto set = [&segment = *module.segments](Slot slot, auto* function) {
     if (slot < segment.slot_count) segment.slots[slot] = reinterpret_cast<std::intptr_t>(function);
   };

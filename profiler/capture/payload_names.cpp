@@ -5,6 +5,8 @@
 #include <cstring>
 #include <optional>
 
+#include "profiler/capture/growing_list.hpp"
+
 namespace gpuwork::capture::payload {
 namespace {
 
@@ -13,11 +15,9 @@ struct Schema {
   std::uint64_t id = 0;
   std::string name;
   std::optional<Entry> message;  ///< With its true offset.
-  const Schema* earlier = nullptr;
 };
 
-// A list that only grows needs no lock, which a fork could leave held.
-std::atomic<const Schema*> latest_schema{nullptr};
+GrowingList<Schema> schemas;
 std::atomic<std::uint64_t> next_schema_id{kFirstDynamicId};
 
 bool is_text(std::uint64_t type) { return type == kString || type == kUtf8String; }
@@ -74,9 +74,7 @@ std::optional<Name> read_message(const Entry& entry, const Data& data) {
 }
 
 const Schema* find_schema(const void* domain, std::uint64_t id) {
-  const Schema* schema = latest_schema;
-  while (schema != nullptr && (schema->id != id || schema->domain != domain)) schema = schema->earlier;
-  return schema;
+  return schemas.latest([&](const Schema& schema) { return schema.id == id && schema.domain == domain; });
 }
 
 }  // namespace
@@ -91,10 +89,7 @@ std::uint64_t register_schema(const void* domain, const SchemaAttributes& attrib
     schema.message = locate_message({attributes.entries, attributes.entry_count},
                                     has(kHasPackAlignment) ? attributes.pack_alignment : 0);
   }
-  auto* kept = new Schema(std::move(schema));
-  while (!latest_schema.compare_exchange_weak(kept->earlier, kept)) {
-  }
-  return kept->id;
+  return schemas.add(std::move(schema)).id;
 }
 
 Name name_in(const void* domain, std::span<const Data> payloads) {

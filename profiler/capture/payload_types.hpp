@@ -60,6 +60,9 @@ inline constexpr std::uint64_t kFirstDynamicId = std::uint64_t{1} << 32U;
 inline constexpr std::uint64_t kPointer = 1U << 1U, kFixedSize = 1U << 4U, kZeroTerminated = 2U << 4U,
                                kLayoutFlags = 0xFF, kRoleFlags = 3U << 10U, kMessageRole = 1U << 10U;
 
+/// The type of payload of a plain event that points to the extension's payloads.
+inline constexpr auto kAttachedPayloads = static_cast<std::int32_t>(0xDFBD0009);
+
 inline constexpr std::uint64_t kString = 75, kUtf8String = 76, kRegisteredString = 80;
 
 /// Of a type of entry that is one number, whose alignment is its size. 0 for any other.

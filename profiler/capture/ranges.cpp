@@ -39,6 +39,11 @@ void OpenRanges::set_writing(bool writing) {
   }
 }
 
+bool OpenRanges::is_writing() {
+  const std::scoped_lock lock(mutex_);
+  return writing_;
+}
+
 bool OpenRanges::trigger_is_open() {
   const std::scoped_lock lock(mutex_);
   return open_triggers_ > 0;

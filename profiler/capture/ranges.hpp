@@ -28,6 +28,7 @@ class OpenRanges {
   bool end(std::int64_t id);
 
   void set_writing(bool writing);
+  [[nodiscard]] bool is_writing();
   [[nodiscard]] bool trigger_is_open();
 
  private:

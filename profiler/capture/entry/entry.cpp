@@ -23,6 +23,7 @@ extern "C" {
 /// Every library that has its own copy of NVTX calls this before its first annotation.
 [[gnu::visibility("default")]] int InitializeInjectionNvtx2(const void* (*get_export_table)(std::uint32_t)) {
   gpuwork::CaptureControl* capture = gpuwork_capture_v1();
+  gpuwork::capture::payload::note_nvtx_copy(get_export_table);
   return capture != nullptr && capture->serve_nvtx(get_export_table) ? 1 : 0;
 }
 

@@ -23,16 +23,20 @@ gpuwork_sources(payload_guest payload_guest)
 target_include_directories(payload_guest SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(payload_guest PRIVATE ${CMAKE_DL_LIBS})
 
+add_executable(nccl_guest)
+gpuwork_sources(nccl_guest nccl_guest)
+target_link_libraries(nccl_guest PRIVATE stand_in_cupti)
+
 add_library(fixture_recorder MODULE EXCLUDE_FROM_ALL)
 gpuwork_sources(fixture_recorder fixture_recorder)
 target_include_directories(fixture_recorder SYSTEM PRIVATE ${GPUWORK_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(fixture_recorder PRIVATE ${GPUWORK_CUPTI_LIBRARY})
-set_target_properties(stand_in_guest payload_guest fixture_recorder PROPERTIES
+set_target_properties(stand_in_guest payload_guest nccl_guest fixture_recorder PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 gpuwork_test(profiler/capture gpuwork_counters_core gpuwork_sampling gpuwork_reports stand_in_cupti)
 add_dependencies(test_profiler_capture gpuwork_cli gpuwork_capture gpuwork_workloads stand_in_guest stand_in_nvml
-  payload_guest)
+  payload_guest nccl_guest)
 target_compile_definitions(test_profiler_capture PRIVATE
   GPUWORK_NVCC="${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER}"
   GPUWORK_COMPILE_WITH_NVTX="${CMAKE_CXX_COMPILER} -I$<JOIN:${CUDAToolkit_INCLUDE_DIRS}, -I>")
