@@ -7,6 +7,7 @@
 #include <span>
 
 #include "reports/base/lists.hpp"
+#include "reports/explain/collective_groups.hpp"
 #include "reports/model/intervals.hpp"
 #include "reports/model/work_kind.hpp"
 
@@ -92,13 +93,16 @@ std::optional<std::size_t> late_device(const std::vector<DeviceLoad>& devices, N
 std::vector<Collective> match_collectives(const Run& run) {
   const Timeline& timeline = run.timeline;
   if (run.devices.size() < 2) return {};
-  std::map<std::pair<Index, std::string_view>, KernelsByDevice> by_name;
+  std::map<std::tuple<Index, std::string_view, std::pair<Index, Index>>, KernelsByDevice> by_name;
+  const std::map<Index, std::pair<Index, Index>> groups = groups_of_kernels(timeline);
   const std::vector<bool> communicates = transformed(timeline.works, is_communication);
   for (Index i = 0; i < std::ssize(timeline.operations); ++i) {
     const Work& work = timeline.work_of(i);
     const Stream& stream = timeline.stream_of(i);
     if (communicates[timeline.operations.work[i]])
-      by_name[{run.processes[stream.process].repetition, work.name}][stream.device].push_back(i);
+      by_name[{run.processes[stream.process].repetition, work.name,
+               value_at(groups, i).value_or(std::pair(kNone, kNone))}][stream.device]
+          .push_back(i);
   }
   std::vector<Collective> collectives;
   for (const auto& [name, kernels] : by_name) {

@@ -147,6 +147,13 @@ TEST_F(BuiltJob, GetsASentenceIfCollectivesTakeMuchOfItsTime) {
             "all_reduce in group 0 takes 100 us in all, at a bus bandwidth of 60.0 GB/s.");
 }
 
+TEST_F(BuiltJob, IsBalancedWithinEachGroup) {
+  add_steps();
+  const Balance balance = summarize(load_runs(files())).explanation.balance.value_or(Balance{});
+  EXPECT_EQ(balance.collectives, 15);
+  EXPECT_EQ(balance.late, 2);
+}
+
 TEST_F(BuiltJob, SaysWhenRanksHaveNoTrace) {
   add_steps();
   const gpuwork::Run run = load_run(files()[0]);
