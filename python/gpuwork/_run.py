@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import io
 import json
 import os
 import shutil
@@ -55,7 +56,7 @@ def _path_of(given: object) -> Path:
     name = os.fsdecode(given)
     if not name or "\0" in name:
         raise InputError(f"{name!r} is not a path")
-    return Path(name).absolute()
+    return Path(os.path.expanduser(name)).absolute()
 
 
 class Run:
@@ -64,16 +65,32 @@ class Run:
     table_names = TABLE_NAMES
 
     def __init__(self, paths: AnyPath | Iterable[AnyPath]) -> None:
-        if isinstance(paths, str | bytes | os.PathLike) or not isinstance(paths, Iterable):
+        if isinstance(paths, str | bytes | os.PathLike | io.IOBase) or not isinstance(paths, Iterable):
             paths = [paths]
         self.paths: tuple[Path, ...] = tuple(map(_path_of, paths))
         if not self.paths:
             raise InputError("a run needs at least one path")
 
+    def _stamps(self) -> dict[Path, tuple[int, int, int]]:
+        states = {path: path.stat() for path in self.paths if path.is_file()}
+        return {path: (state.st_ino, state.st_size, state.st_mtime_ns) for path, state in states.items()}
+
+    @cached_property
+    def _first_stamps(self) -> dict[Path, tuple[int, int, int]]:
+        return self._stamps()
+
+    def _unchanged_paths(self) -> tuple[Path, ...]:
+        """Each part is read when it is first needed, and all must come from the same files."""
+        first, now = self._first_stamps, self._stamps()
+        for path, stamp in first.items():
+            if now.get(path, stamp) != stamp:
+                raise InputError(f"{path} has changed since this run first read it; load it again")
+        return self.paths
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         """What `gpuwork show --format json` prints."""
-        summary: dict[str, Any] = json.loads(output_of("show", "--format", "json", *self.paths))
+        summary: dict[str, Any] = json.loads(output_of("show", "--format", "json", *self._unchanged_paths()))
         return summary
 
     def table(self, name: str) -> pyarrow.Table:
@@ -88,7 +105,7 @@ class Run:
         from gpuwork._parquet import write_parquet
 
         target = _path_of(folder)
-        write_parquet(self.paths, target, TABLE_NAMES)
+        write_parquet(self._unchanged_paths(), target, TABLE_NAMES)
         return target
 
     @cached_property
@@ -96,11 +113,11 @@ class Run:
         _need_pyarrow()
         from gpuwork._tables import Tables
 
-        return Tables(json.loads(output_of("export", "--format", "json", *self.paths)))
+        return Tables(json.loads(output_of("export", "--format", "json", *self._unchanged_paths())))
 
     @cached_property
     def _text(self) -> str:
-        return output_of("show", *self.paths).decode(errors="replace").rstrip()
+        return output_of("show", *self._unchanged_paths()).decode(errors="replace").rstrip()
 
     def __str__(self) -> str:
         """What `gpuwork show` prints, with the run's warnings."""

@@ -50,6 +50,8 @@ def sweep(
         bytes, flops: Numbers, or functions of the parameters.
         options: Those of `bench`, for every row.
     """
+    if isinstance(make, list | tuple):
+        raise InputError("give several implementations as a dict of their names")
     makers: dict[str | None, Maker] = {key: make[key] for key in make} if isinstance(make, Mapping) else {None: make}
     if not makers:
         raise InputError("sweep needs at least one implementation")

@@ -114,7 +114,7 @@ struct CollectiveSum {
 
   [[nodiscard]] CollectiveTotal finished() const {
     CollectiveTotal whole = total;
-    whole.waiting_ns = std::llround(waiting_ns);
+    if (whole.traced_ranks > 1) whole.waiting_ns = std::llround(waiting_ns);
     if (sized) whole.bytes = std::llround(std::min(bytes, 0x1p62));
     if (sized_ns <= 0) return whole;
     const double rate = bytes / sized_ns * 1e9;

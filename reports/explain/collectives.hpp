@@ -47,8 +47,8 @@ struct CollectiveTotal {
   std::optional<std::int64_t> ranks;
   std::int64_t traced_ranks = 0;  ///< If they are fewer, the times may hold waiting, and the rates are lower bounds.
   std::int64_t count = 0;
-  Ns time_ns = 0;     ///< After the last rank had arrived.
-  Ns waiting_ns = 0;  ///< Before that, as the mean of the ranks.
+  Ns time_ns = 0;                ///< After the last rank had arrived.
+  std::optional<Ns> waiting_ns;  ///< Before that, as the mean of the ranks. One rank alone does not show it.
   std::optional<std::int64_t> bytes;
   std::optional<double> algorithm_bytes_per_second, bus_bytes_per_second;
 };

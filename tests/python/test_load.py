@@ -132,6 +132,17 @@ def test_a_run_reads_nothing_before_it_is_used(root, tmp_path, monkeypatch):
     assert "H100" in str(run) and "H100" in run._repr_html_()
 
 
+def test_a_run_never_mixes_two_files_of_one_name(root, tmp_path):
+    path = tmp_path / "run.json.gz"
+    path.write_bytes((root / "tests/data/h100_copies.json.gz").read_bytes())
+    run = gpuwork.load(path)
+    path.write_bytes((root / "tests/data/h200_live.json.gz").read_bytes())
+    with pytest.raises(gpuwork.InputError, match="has changed since"):
+        run.table("operations")
+    with path.open() as opened, pytest.raises(gpuwork.InputError, match="expected a path"):
+        gpuwork.load(opened)
+
+
 def test_bad_input_names_its_cause(root, tmp_path):
     (tmp_path / "cut.json").write_bytes((root / FILES[0]).read_bytes()[:5000])
     for given, words in [
