@@ -5,6 +5,7 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "reports/base/error.hpp"
+#include "reports/formats/json/compact_integers.hpp"
 #include "reports/formats/json/read_json.hpp"
 #include "reports/model/check.hpp"
 
@@ -190,28 +192,21 @@ class JsonHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonH
     inner.is_built = level_->is_built || inner.contents.built;
     if (inner.contents.built) inner_first_line_ = buffer_.line_at(bytes_.next);
     level_ = &inner;
-    if (inner.contents.each_integer) read_compact_integers();
+    if (inner.contents.integers.add) read_compact_integers();
     return true;
   }
 
   /// Most of a report is lists such as [17,null,4], and RapidJSON would double the time of `show`. This takes a list's
   /// first elements while they are written just so. The parser gets the rest, and always the last one.
   void read_compact_integers() {
-    constexpr std::ptrdiff_t kRoom = 32;
-    const auto opens_element = [](char c) { return (c >= '0' && c <= '9') || c == '-' || c == 'n'; };
-    while (!buffer_.ended()) {
-      if (bytes_.end - bytes_.next < kRoom) bytes_.refill();
-      if (bytes_.end - bytes_.next < kRoom) return;
-      const bool is_null = std::string_view(bytes_.next, 4) == "null";
-      std::int64_t number = 0;
-      const auto [after, error] =
-          is_null ? std::from_chars_result{bytes_.next + 4} : std::from_chars(bytes_.next, bytes_.end - 2, number);
-      const char* digits = bytes_.next + (*bytes_.next == '-' ? 1 : 0);
-      if (error != std::errc{} || *after != ',' || !opens_element(after[1]) || (*digits == '0' && after > digits + 1))
-        return;
-      is_null ? level_->contents.each({JsonType::null}) : level_->contents.each_integer(number);
-      bytes_.next = after + 1;
-      end_value();
+    const IntegerReader& reader = level_->contents.integers;
+    for (std::size_t count = 1; count > 0 && !buffer_.ended();) {
+      if (bytes_.end - bytes_.next < kCompactIntegerRoom) bytes_.refill();
+      std::array<std::int64_t, 512> numbers;  // NOLINT(*-member-init): only what is taken is read.
+      count = take_compact_integers(bytes_.next, bytes_.end, reader, numbers);
+      reader.add(std::span(numbers).first(count));
+      level_->count += count;
+      buffer_.value_ended();
     }
   }
 
@@ -291,10 +286,10 @@ void JsonToken::members(Reader each, std::function<void()> at_end) const {
   contents->at_end = std::move(at_end);
 }
 
-void JsonToken::elements(Reader each, std::function<void(std::int64_t)> each_integer) const {
+void JsonToken::elements(Reader each, IntegerReader integers) const {
   if (type != JsonType::array) refuse_type(token_json(*this), "an array");
   contents->each = std::move(each);
-  contents->each_integer = std::move(each_integer);
+  contents->integers = std::move(integers);
 }
 
 std::string_view JsonToken::string() const {

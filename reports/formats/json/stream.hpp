@@ -12,6 +12,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -37,12 +39,19 @@ struct JsonSyntaxError : InputError {
 
 enum class JsonType : std::uint8_t { null, boolean, number, string, array, object };
 
+/// A quicker way through a long list: `add` may get any stretch of its whole numbers from `least` to `most` at once.
+struct IntegerReader {
+  std::function<void(std::span<const std::int64_t>)> add;
+  std::int64_t least = INT64_MIN, most = INT64_MAX;
+  std::optional<std::int64_t> null;  ///< The number that `null` stands for, if any.
+};
+
 /// A plain value, or the start of an object or array.
 struct JsonToken {
   using Reader = std::function<void(const JsonToken&)>;
   struct Contents {
     Reader each;
-    std::function<void(std::int64_t)> each_integer;
+    IntegerReader integers;
     std::function<void()> at_end;
     std::function<void(const Json&)> built;
   };
@@ -54,8 +63,8 @@ struct JsonToken {
 
   /// These four throw JsonFault for a value of another type.
   void members(Reader each, std::function<void()> at_end = {}) const;
-  /// `each_integer` is a quicker way for long lists. It may get any whole number in place of `each`.
-  void elements(Reader each, std::function<void(std::int64_t)> each_integer = {}) const;
+  /// Each element goes either to `each` or to `integers`, in order.
+  void elements(Reader each, IntegerReader integers = {}) const;
   [[nodiscard]] std::string_view string() const;
   /// Also a whole number written as 1e3 or 12.0.
   [[nodiscard]] std::int64_t integer() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <utility>
 
 #include "reports/formats/json/read_json.hpp"
@@ -65,11 +66,14 @@ void read_column(const JsonToken& token, std::vector<Value>& column) {
   } else {
     const bool nullable = !holds_times(token.key);
     column.clear();
-    const auto add = [&column](std::int64_t number) { column.push_back(narrowed<Value>(number)); };
-    const auto add_element = [add, nullable](const JsonToken& element) {
-      add(nullable && element.type == JsonType::null ? kNone : element.integer());
+    const auto add_element = [&column, nullable](const JsonToken& element) {
+      column.push_back(narrowed<Value>(nullable && element.type == JsonType::null ? kNone : element.integer()));
     };
-    token.elements(add_element, add);
+    const auto add = [&column](std::span<const std::int64_t> numbers) {
+      column.insert(column.end(), numbers.begin(), numbers.end());
+    };
+    token.elements(add_element, {add, std::numeric_limits<Value>::min(), std::numeric_limits<Value>::max(),
+                                 nullable ? std::optional<std::int64_t>(kNone) : std::nullopt});
   }
 }
 

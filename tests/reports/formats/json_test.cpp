@@ -56,10 +56,10 @@ TEST(JsonStream, ReadsTheSameWhereverAPieceOfTheInputEnds) {
 TEST(JsonStream, TheQuickWayThroughAListReadsAndRefusesTheSame) {
   const auto outcome = [](const std::string& text, bool quick) {
     std::vector<std::int64_t> list;
-    const std::function<void(std::int64_t)> add = [&](std::int64_t number) { list.push_back(number); };
+    const auto add = [&](std::span<const std::int64_t> more) { list.insert(list.end(), more.begin(), more.end()); };
     const auto read_list = [&](const JsonToken& member) {
-      member.elements([&](const JsonToken& each) { add(each.type == JsonType::null ? 7 : each.integer()); },
-                      quick ? add : nullptr);
+      member.elements([&](const JsonToken& each) { list.push_back(each.type == JsonType::null ? 7 : each.integer()); },
+                      quick ? IntegerReader{.add = add, .null = 7} : IntegerReader());
     };
     const std::string fault = fault_of([&] { stream_json({text, "f"}, read_list); });
     return std::pair(list, fault);
@@ -68,8 +68,28 @@ TEST(JsonStream, TheQuickWayThroughAListReadsAndRefusesTheSame) {
   for (std::int64_t i = 0; i < 9000; ++i) opening += (i % 9 == 0 ? "null" : std::to_string((i - 50) * i * i)) + ",";
   const std::string rest = ",1" + std::string(40, ' ') + "]}";
   EXPECT_EQ(outcome(opening + "0" + rest, true).first.size(), 9002U);
-  for (const char* odd :
-       {"0", " 5", "\n5", "1e3", "1.5", "007", "-", "", "nul", "9223372036854775808", "\"1\"", "[1]"}) {
+  for (const char* odd : {"0",
+                          " 5",
+                          "\n5",
+                          "1e3",
+                          "1.5",
+                          "007",
+                          "-",
+                          "",
+                          "nul",
+                          "9223372036854775808",
+                          "\"1\"",
+                          "[1]",
+                          "-0",
+                          "-01",
+                          "1:",
+                          "1/",
+                          "1\xff",
+                          "12345678",
+                          "123456789",
+                          "-9999999999999999",
+                          "1234567890123456",
+                          "12345678901234567"}) {
     for (const std::string& ending : {rest, "]}" + std::string(40, ' '), std::string()}) {
       EXPECT_EQ(outcome(opening + odd + ending, true), outcome(opening + odd + ending, false)) << odd << ending;
     }
