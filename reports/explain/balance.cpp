@@ -122,8 +122,8 @@ std::vector<Collective> match_collectives(const Run& run) {
   return collectives;
 }
 
-std::optional<Balance> find_balance(const Run& run, const std::vector<DeviceAccount>& devices,
-                                    const std::vector<Collective>& collectives) {
+std::optional<Balance> find_loads(const Run& run, const std::vector<DeviceAccount>& devices,
+                                  const std::vector<Collective>& collectives) {
   if (devices.size() < 2) return std::nullopt;
   std::map<Index, DeviceLoad> loads;
   Ns span = 0, most = 0, total = 0;
@@ -153,7 +153,13 @@ std::optional<Balance> find_balance(const Run& run, const std::vector<DeviceAcco
         static_cast<double>(most) * static_cast<double>(devices.size()) / static_cast<double>(total) - 1;
   }
   balance.late = late_device(balance.devices, span);
-  add_time_together(run, balance);
+  return balance;
+}
+
+std::optional<Balance> find_balance(const Run& run, const std::vector<DeviceAccount>& devices,
+                                    const std::vector<Collective>& collectives) {
+  std::optional<Balance> balance = find_loads(run, devices, collectives);
+  if (balance) add_time_together(run, *balance);
   return balance;
 }
 

@@ -19,6 +19,10 @@ std::vector<Collective> match_collectives(const Run& run);
 std::optional<Balance> find_balance(const Run& run, const std::vector<DeviceAccount>& devices,
                                     const std::vector<Collective>& collectives);
 
+/// The same without `any_busy_ns` and `all_busy_ns`. The run need hold only the kernels that communicate.
+std::optional<Balance> find_loads(const Run& run, const std::vector<DeviceAccount>& devices,
+                                  const std::vector<Collective>& collectives);
+
 std::vector<PeerTraffic> find_peer_traffic(const Meter& meter);
 
 }  // namespace gpuwork

@@ -5,7 +5,6 @@
 
 #include "reports/explain/findings.hpp"
 #include "reports/explain/line_totals.hpp"
-#include "reports/explain/recording_replay.hpp"
 #include "reports/explain/size_sweep.hpp"
 #include "reports/explain/startup.hpp"
 
@@ -51,7 +50,8 @@ void replay_benchmark(const Meter& meter, const HostStacks& stacks, const Benchm
 
 }  // namespace
 
-RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, const AnalysisOptions& options) {
+RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, const AnalysisOptions& options,
+                           const Effort& effort) {
   const Run& run = meter.run();
   RunExplanation explanation{.sweeps = fit_size_sweeps(summaries.benchmarks)};
   const Steps steps = find_steps(run, options);
@@ -62,12 +62,13 @@ RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, c
   TracedIterations iterations = traced_iterations(run.timeline);
   const SteadyTimes steady(meter, steps);
   // This runs beside the step summary and the replay, which fill in other members.
-  const std::shared_future<void> accounts = std::async([&] {
+  const std::shared_future<void> accounts = std::async(effort.threads, [&] {
     explanation.kernel_ranges = launching_ranges(run.timeline);
     explanation.peer_copies = find_peer_traffic(meter);
     add_accounts(meter, summaries, stacks, steady, iterations, explanation);
   });
-  std::future<LineSummaries> steady_lines = std::async([&] {
+  std::future<LineSummaries> steady_lines = std::async(effort.threads, [&] {
+    if (!effort.with_lines) return LineSummaries();
     explanation.lines = summarize_lines(meter, stacks, {.with_idle_time = options.filter.kernels.empty()});
     return steps.steps.empty() ? explanation.lines : summarize_lines(meter, stacks, steady_scope(run, steady));
   });
@@ -77,7 +78,8 @@ RunExplanation explain_run(const Meter& meter, const WorkSummaries& summaries, c
     const Index repetition = median_repetition(run);
     explanation.phases =
         describe_phases(meter, causes, steps, steady.of_repetition(repetition), repetition, options.filter.empty());
-    replay_recording({meter, causes, stacks, steps, steady, collectives, repetition}, explanation);
+    replay_recording({meter, causes, stacks, steps, steady, collectives, repetition, effort.most_replayed_operations},
+                     explanation);
     accounts.get();
     explanation.balance = find_balance(run, explanation.devices, collectives);
     judge_steady_state(steady.is_only_steps() && steps.steps.size() > 1, explanation);

@@ -19,10 +19,10 @@ namespace {
 std::string scope_note(const Recording& recording, std::size_t steady, std::size_t all) {
   const std::size_t runs = recording.meter.run().repetitions.size();
   std::string note = runs > 1 ? fmt::format("the median of the {} runs", runs) : "";
-  if (all > kMostReplayedOperations) {
+  if (all > recording.most_operations) {
     note = fmt::format(
-        "{} of {} operations{}{}{}", format_count(static_cast<long long>(std::min(steady, kMostReplayedOperations))),
-        format_count(static_cast<long long>(all)), steady > kMostReplayedOperations ? ", the first" : ", those",
+        "{} of {} operations{}{}{}", format_count(static_cast<long long>(std::min(steady, recording.most_operations))),
+        format_count(static_cast<long long>(all)), steady > recording.most_operations ? ", the first" : ", those",
         recording.steps.steps.empty() ? "" : " in the steady state", note.empty() ? "" : ", in " + note);
   }
   return note.empty() ? note : fmt::format("The findings and the critical path are of {}.", note);
@@ -87,8 +87,8 @@ void replay_recording(const Recording& recording, RunExplanation& explanation) {
   if (steady.empty()) steady = all;
   ReplayScope& scope =
       explanation.replay.emplace(ReplayScope{.note = scope_note(recording, steady.size(), all.size())});
-  steady.resize(std::min(steady.size(), kMostReplayedOperations));
-  if (all.size() > kMostReplayedOperations) all = steady;
+  steady.resize(std::min(steady.size(), recording.most_operations));
+  if (all.size() > recording.most_operations) all = steady;
   scope.operations = std::ssize(all);
   scope.time.start = timeline.operations.start_ns[all.front()];
   for (const Index row : all) scope.time.end = std::max(scope.time.end, timeline.operations.end_ns(row));

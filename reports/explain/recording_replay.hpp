@@ -19,6 +19,7 @@ struct Recording {
   const SteadyTimes& steady;
   const std::vector<Collective>& collectives;
   Index repetition = 0;  ///< The one that is replayed.
+  std::size_t most_operations = kMostReplayedOperations;
 };
 
 /// Fills in `replay`, `critical_path`, `tracer`, the untraced step, the findings and the hints.

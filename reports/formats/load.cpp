@@ -10,6 +10,7 @@
 #include "reports/base/file_name.hpp"
 #include "reports/base/input_file.hpp"
 #include "reports/base/join.hpp"
+#include "reports/base/lists.hpp"
 #include "reports/formats/journal.hpp"
 #include "reports/formats/json/json.hpp"
 #include "reports/formats/recognise.hpp"
@@ -144,19 +145,24 @@ std::vector<fs::path> run_inputs_of(const std::vector<fs::path>& paths) {
 Run load_run(const fs::path& path) { return load_runs({path}); }
 
 Run load_runs(const std::vector<fs::path>& paths) {
+  return merge_inputs(transformed(run_inputs_of(paths), read_one_run), paths);
+}
+
+Run merge_inputs(std::vector<Run> runs, const std::vector<fs::path>& paths) {
   // One rank's file, named alone, is a whole run. In a folder it stands for a job whose other ranks are missing.
-  if (paths.size() == 1 && !is_folder_of_runs(paths.front())) return read_one_run(paths.front());
-  std::vector<Run> runs;
-  for (const fs::path& input : run_inputs_of(paths)) runs.push_back(read_one_run(input));
+  if (paths.size() == 1 && !is_folder_of_runs(paths.front())) return std::move(runs.front());
   const std::vector<std::string> doubts = doubts_about_merging(runs);
   try {
     Run whole = merge_runs(std::move(runs));
     whole.warnings.insert(whole.warnings.end(), doubts.begin(), doubts.end());
     return whole;
   } catch (const InputError& error) {
-    const std::string others = paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "";
-    throw InputError(fmt::format("{}{}: {}", paths.front().string(), others, error.what()));
+    throw InputError(fmt::format("{}: {}", name_of_inputs(paths), error.what()));
   }
+}
+
+std::string name_of_inputs(const std::vector<fs::path>& paths) {
+  return paths.front().string() + (paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "");
 }
 
 }  // namespace gpuwork

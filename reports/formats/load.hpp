@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "reports/model/run.hpp"
@@ -14,6 +15,12 @@ Run load_run(const std::filesystem::path& path);
 
 /// As one run: the ranks of a job become one repetition on one time axis, and repeated runs become several repetitions.
 Run load_runs(const std::vector<std::filesystem::path>& paths);
+
+/// The second half of `load_runs`, for the runs that were read from these paths.
+Run merge_inputs(std::vector<Run> runs, const std::vector<std::filesystem::path>& paths);
+
+/// For errors: "run.0.json and 7 more"
+std::string name_of_inputs(const std::vector<std::filesystem::path>& paths);
 
 /// The files and journals that `load_runs` reads for these paths.
 std::vector<std::filesystem::path> run_inputs_of(const std::vector<std::filesystem::path>& paths);

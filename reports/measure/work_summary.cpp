@@ -67,6 +67,13 @@ std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function
   return kernels;
 }
 
+void KernelTotal::merge(const KernelSummary& more) {
+  min_ns = count == 0 ? more.min_ns : std::min(min_ns, more.min_ns);
+  max_ns = std::max(max_ns, more.max_ns);
+  count += more.count;
+  total_ns += more.total_ns;
+}
+
 std::vector<RangeSummary> summarize_ranges(const Meter& meter, const RunFilter& filter) {
   const Timeline& timeline = meter.run().timeline;
   RangeMeter range_meter(meter, filter);

@@ -33,6 +33,14 @@ struct KernelSummary {
 /// One row for each name, by falling total time; of the launches that `keep` takes, or of all.
 std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function<bool(Index)>& keep = {});
 
+/// The figures of a KernelSummary that merge.
+struct KernelTotal {
+  std::int64_t count = 0;
+  Ns total_ns = 0, min_ns = 0, max_ns = 0;
+
+  void merge(const KernelSummary& more);
+};
+
 /// All ranges of one name and domain, with the work of those nested in them.
 struct RangeSummary : RangeTotals {
   std::string name, domain;

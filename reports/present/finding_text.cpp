@@ -41,14 +41,6 @@ std::string benchmark_limits(const RunExplanation& explanation) {
   return fmt::format("Limited by {}.", join(parts, ", "));
 }
 
-std::string late_sentence(const Run& run, const Balance& balance) {
-  const DeviceLoad& late = balance.devices[balance.late.value_or(0)];
-  const std::string gpu = "GPU " + device_label(run, late.device);
-  return fmt::format("{} is late: it came last to {} of {}, and the others each waited about {} for it in all.",
-                     late.rank ? fmt::format("Rank {} ({})", *late.rank, gpu) : gpu, format_count(late.last_count),
-                     counted(balance.collectives, "collective"), ns_text(late.held_up_ns));
-}
-
 std::string describe_saving(const Finding& finding, const RunExplanation& explanation) {
   const Saving& saving = finding.saving();
   const Ns per_step = saving.per_step_ns.value_or(0);
@@ -147,6 +139,14 @@ std::vector<std::string> opening_sentences(const Run& run, const Summary& summar
 }
 
 }  // namespace
+
+std::string late_sentence(const Run& run, const Balance& balance) {
+  const DeviceLoad& late = balance.devices[balance.late.value_or(0)];
+  const std::string gpu = "GPU " + device_label(run, late.device);
+  return fmt::format("{} is late: it came last to {} of {}, and the others each waited about {} for it in all.",
+                     late.rank ? fmt::format("Rank {} ({})", *late.rank, gpu) : gpu, format_count(late.last_count),
+                     counted(balance.collectives, "collective"), ns_text(late.held_up_ns));
+}
 
 void add_opening(Document& document, const Run& run, const Summary& summary) {
   Prose prose;

@@ -8,6 +8,8 @@ namespace gpuwork {
 
 /// What limits the run, and which change would save the most.
 void add_opening(Document& document, const Run& run, const Summary& summary);
+/// For a balance that has a late GPU.
+std::string late_sentence(const Run& run, const Balance& balance);
 /// The step, other loops, start-up and the tracer's cost. Some may be empty.
 std::vector<std::string> step_sentences(const Run& run, const RunExplanation& explanation);
 /// Why the GPUs idle in the steady state, and their clocks.

@@ -11,7 +11,14 @@ Json summary_json(const Summary& summary);
 /// Its parts. The explanation's keys stand among the summary's own.
 void to_json(Json& json, const TimeSplit& value);
 void to_json(Json& json, const LiveUse& value);
+void to_json(Json& json, const DeviceSummary& value);
 void to_json(Json& json, const KernelSummary& value);
+void to_json(Json& json, const ClockAgreement& value);
+void to_json(Json& json, const Bottleneck& value);
+void to_json(Json& json, const StepFigure& value);
+void to_json(Json& json, const Finding& finding);
+void to_json(Json& json, const ReplayScope& scope);
+void to_json(Json& json, const Balance& balance);
 void to_json(Json& json, const CodeLine& where);
 void to_json(Json& json, const Conditions& value);
 void to_json(Json& json, const SteadyState& value);
