@@ -43,7 +43,7 @@ add_test(NAME browser COMMAND "${GPUWORK_BROWSER_PYTHON}" -m pytest -q -rs -p no
 set_tests_properties(browser PROPERTIES ENVIRONMENT GPUWORK_BUILD=${PROJECT_BINARY_DIR} LABELS browser TIMEOUT 600
   DISABLED $<NOT:$<BOOL:${GPUWORK_BROWSER_PYTHON}>>)
 
-set(GPUWORK_TEST_PYTHON "" CACHE FILEPATH "A Python with pytest, pyarrow and DuckDB, for the tests of the package")
+set(GPUWORK_TEST_PYTHON "" CACHE FILEPATH "A Python with pytest, pyarrow, DuckDB and Dask, for the tests of the package")
 add_test(NAME python COMMAND "${GPUWORK_TEST_PYTHON}" -m pytest -q -rs -p no:cacheprovider
   ${CMAKE_CURRENT_SOURCE_DIR}/python)
 set_tests_properties(python PROPERTIES ENVIRONMENT GPUWORK_HOME=${PROJECT_BINARY_DIR} LABELS python TIMEOUT 600

@@ -180,10 +180,11 @@ class Docs : public testing::Test {
   }
 
   /// A snippet that imports nothing is a part of the reader's own program, and is only compiled. So is one that
-  /// imports gpuwork, which tests/python runs if it needs no GPU.
+  /// imports gpuwork or queries its Parquet, which tests/python runs if it needs no GPU.
   void check_python(const std::string& snippet) {
     if (!python_) FAIL() << "no python3 on the PATH has pandas; scripts/test installs it";
-    const bool whole = snippet.starts_with("import ") && snippet.find("import gpuwork") == std::string::npos;
+    const bool whole = snippet.starts_with("import ") && snippet.find("import gpuwork") == std::string::npos &&
+                       snippet.find("job/operations") == std::string::npos;
     const std::string program = whole ? snippet : "import sys; compile(sys.argv[1], 'snippet', 'exec')";
     const Outcome outcome = run_shell(fmt::format("cd {}; {} -c {} {}", shell_word(furnished_.path()),
                                                   shell_word(*python_), shell_word(program), shell_word(snippet)));
