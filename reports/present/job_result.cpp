@@ -8,6 +8,7 @@
 #include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
 #include "reports/formats/json/json.hpp"
+#include "reports/present/collective_tables.hpp"
 #include "reports/present/job_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/summary/job_json.hpp"
@@ -75,7 +76,7 @@ Prose job_opening(const JobSummary& job, const Document& document) {
     for (DeviceLoad& load : balance.devices) load.rank = job.late_rank;
     sentences.insert(sentences.begin(), {late_sentence(job.outline, balance), Tone::strong});
   }
-  if (sentences.empty()) {
+  if (sentences.empty() && job.collectives.missed.empty()) {
     sentences.push_back({job.balance && job.balance->collectives > 0
                              ? "No rank stands out as odd, and no single one as late."
                              : "No rank stands out as odd. Without collectives, none can be told to be late.",
@@ -102,10 +103,17 @@ Prose job_scope(const JobSummary& job) {
 
 Document job_document(const JobSummary& job, Depth depth, std::optional<std::size_t> most_rows) {
   Document document{.depth = depth};
-  document.add(Topic::verdict, job_opening(job, document));
   const Run& run = job.outline;
-  add_run_heading(document, run,
-                  {.complete = run.complete(), .loss = run.loss, .warnings = run.warnings, .clocks = job.clocks});
+  const Summary summary{.complete = run.complete(),
+                        .loss = run.loss,
+                        .warnings = run.warnings,
+                        .clocks = job.clocks,
+                        .devices = job.devices,
+                        .collectives = job.collectives};
+  document.add(Topic::verdict, missed_collective_prose(job.collectives));
+  document.add(Topic::verdict, job_opening(job, document));
+  document.add(Topic::verdict, collective_prose(summary));
+  add_run_heading(document, run, summary);
   const auto add = [&](Topic topic, Table table, std::size_t rows) {
     table.most_rows = document.at_most(most_rows.value_or(rows));
     document.add(topic, std::move(table));
@@ -113,6 +121,7 @@ Document job_document(const JobSummary& job, Depth depth, std::optional<std::siz
   add(Topic::figures, rank_table(job), kJobRows);
   add(Topic::changes, rank_finding_table(job), kJobFindings);
   add(Topic::kernels, job_kernel_table(job), kJobRows);
+  document.add(Topic::more, collective_table(run, summary), Depth::full);
   document.add(Topic::more, job_scope(job));
   return document;
 }

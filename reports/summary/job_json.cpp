@@ -32,6 +32,7 @@ Json job_json(const JobSummary& job) {
                       {"devices", std::move(devices)},
                       {"kernels", std::move(kernels)},
                       {"balance", std::move(balance)},
+                      members_of(job.collectives),
                       GPUWORK_MEMBERS(job, late_rank, odd_ranks, ranks)});
 }
 

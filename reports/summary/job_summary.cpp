@@ -124,6 +124,7 @@ JobSummary summarize_job(const std::vector<fs::path>& paths, const AnalysisOptio
   gather(inputs, job);
   inputs.clear();
   add_balance(job);
+  job.collectives = match_rank_collectives(extract_collectives(job.outline));
   job.odd_ranks = find_odd_ranks(job.ranks);
   return job;
 }

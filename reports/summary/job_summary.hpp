@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reports/base/error.hpp"
+#include "reports/explain/collectives.hpp"
 #include "reports/measure/host_summary.hpp"
 #include "reports/summary/odd_ranks.hpp"
 
@@ -21,6 +22,7 @@ struct JobSummary {
   std::optional<std::int64_t> late_rank;                     ///< The only one on the balance's late GPU.
   std::vector<RankSummary> ranks;                            ///< In order.
   std::vector<OddRank> odd_ranks;
+  JobCollectives collectives;
   std::int64_t operations = 0;
 };
 

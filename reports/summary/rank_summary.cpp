@@ -51,12 +51,21 @@ Run outline_of(Run run) {
   Timeline& timeline = run.timeline;
   Operations& operations = timeline.operations;
   const std::vector<bool> communicates = transformed(timeline.works, is_communication);
-  keep_operations(timeline, [&](Index row) { return communicates[operations.work[row]]; });
+  std::vector<Index> last_own_work(run.processes.size(), kNone);
+  for (Index row = 0; row < std::ssize(operations); ++row) {
+    Index& last = last_own_work[timeline.stream_of(row).process];
+    if (!communicates[operations.work[row]] && (last == kNone || operations.end_ns(row) > operations.end_ns(last)))
+      last = row;
+  }
+  keep_operations(timeline, [&](Index row) {
+    return communicates[operations.work[row]] || row == last_own_work[timeline.stream_of(row).process];
+  });
   std::vector<Work> works;
-  std::vector<Index> moved_to;
-  for (std::size_t work = 0; work < communicates.size(); ++work) {
-    moved_to.push_back(static_cast<Index>(works.size()));
-    if (communicates[work]) works.push_back(std::move(timeline.works[work]));
+  std::vector<Index> moved_to(timeline.works.size(), kNone);
+  for (const Index work : operations.work) {
+    if (moved_to[work] != kNone) continue;
+    moved_to[work] = static_cast<Index>(works.size());
+    works.push_back(std::move(timeline.works[work]));
   }
   timeline.works = std::move(works);
   repoint(operations.work, moved_to);

@@ -25,7 +25,7 @@ struct RankSummary {
 };
 
 struct InputSummary {
-  /// The run with only its kernels that communicate, and without the host's side: enough to match collectives.
+  /// Enough of the run to match collectives: its kernels that communicate, and each process's last other operation.
   Run outline;
   std::vector<DeviceSummary> devices;
   std::vector<KernelSummary> kernels;

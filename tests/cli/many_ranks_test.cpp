@@ -7,6 +7,7 @@
 
 #include "reports/model/merge.hpp"
 #include "reports/model/normalize.hpp"
+#include "reports/model/table.hpp"
 #include "reports/summary/report_writer.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/made_runs.hpp"
@@ -23,6 +24,8 @@ struct MadeJob {
   bool collectives = true;
   std::map<int, Ns> slow_kernel, slow_host;  ///< By rank, what is added to each step.
   int missing = -1;
+  int groups = 0;  ///< That the trace names. Without any, collectives are known only as kernels.
+  int hung = -1;   ///< It never reaches the last collective.
 };
 
 /// A step has three kernels of 300 µs, give or take 5%, and ends in an all-reduce.
@@ -40,15 +43,31 @@ std::vector<Run> make_ranks(const MadeJob& job) {
       for (const char* name : {"forward", "backward"}) launch(rank, name, 285'000 + static_cast<Ns>(random() % 30'000));
       launch(rank, "adam", 300'000 + (job.slow_kernel.contains(rank) ? job.slow_kernel.at(rank) : 0));
     }
-    const Ns end = std::ranges::max(now) + 100'000;
-    for (int rank = 0; rank < job.ranks && job.collectives; ++rank)
+    const bool hangs = job.hung >= 0 && step + 1 == job.steps;
+    const Ns end = std::ranges::max(now) + (hangs ? 20'000'000'000 : 100'000);
+    for (int rank = 0; rank < job.ranks && job.collectives; ++rank) {
+      if (hangs && rank == job.hung) continue;
+      Timeline& timeline = runs[rank].timeline;
+      if (job.groups > 0) {
+        timeline.collectives.add({.start_ns = now[rank],
+                                  .duration_ns = end - now[rank],
+                                  .process = 0,
+                                  .stream = 0,
+                                  .group = Interner(timeline.names)(fmt::format("group {}", rank % job.groups)),
+                                  .kind = CollectiveKind::all_reduce,
+                                  .sequence = step,
+                                  .bytes = 1 << 20,
+                                  .ranks = (job.ranks + job.groups - 1 - rank % job.groups) / job.groups});
+      }
       launch(rank, "ncclDevKernel_AllReduce", end - now[rank]);
+    }
   }
   for (int rank = 0; rank < job.ranks; ++rank) {
     runs[rank].world_size = job.ranks;
     runs[rank].processes[0].rank = rank;
     runs[rank].devices[0].id = rank;
     runs[rank].devices[0].uuid = fmt::format("GPU-{}", rank);
+    runs[rank].timeline.trace_ends.add({.time_ns = std::ranges::max(now), .process = 0, .complete = true});
     normalize(runs[rank].timeline);
   }
   if (job.missing >= 0) runs.erase(runs.begin() + job.missing);
@@ -91,7 +110,8 @@ Shown expect_as_merged(const std::filesystem::path& folder) {
     }
     if (merged.at("balance").is_object()) merged.at("balance").erase(key);
   }
-  for (const char* key : {"complete", "loss", "warnings", "clocks", "devices", "kernels", "balance"})
+  for (const char* key :
+       {"complete", "loss", "warnings", "clocks", "devices", "kernels", "balance", "collectives", "missed_collectives"})
     EXPECT_EQ(by_rank.at(key), merged.at(key)) << key;
   return by_rank;
 }
@@ -112,6 +132,8 @@ TEST(ManyRanks, RandomJobsHaveTheFiguresOfTheMergedRun) {
     MadeJob job{3 + below(12), 4 + below(10), 1 + below(3), seed, below(4) > 0};
     job.slow_kernel[below(job.ranks)] = below(200'000);
     job.slow_host[below(job.ranks)] = below(200'000);
+    job.groups = below(3);
+    if (below(4) == 0) job.hung = below(job.ranks);
     if (below(3) == 0) job.missing = below(job.ranks);
     const test::TempDir folder;
     write_ranks(job, folder.path());
@@ -156,6 +178,12 @@ TEST(ManyRanks, ASmallJobIsMergedAndNamesItsOddRankToo) {
   for (const char* part : {"Rank 2 is odd: its step takes", "GPU time in the steady state"})
     EXPECT_NE(text.find(part), std::string::npos) << text;
   EXPECT_NE(text_of_job({}, "--merged").find("GPU time in the steady state"), std::string::npos);
+}
+
+TEST(ManyRanks, ALargeJobNamesTheRankThatNeverArrived) {
+  const std::string text = text_of_job({.groups = 2, .hung = 7});
+  EXPECT_TRUE(text.starts_with("Rank 7 never reached collective 11")) << text;
+  EXPECT_EQ(text.find("No rank"), std::string::npos) << text;
 }
 
 TEST(ManyRanks, TwoKindsOfRankAreNotOdd) {
