@@ -42,9 +42,12 @@ struct NcclField {
   std::size_t size = 0;  ///< 0 if the schema lacks it.
 
   [[nodiscard]] std::optional<std::uint64_t> in(const Data& data) const {
-    if (size == 0 || data.bytes == nullptr || offset > data.size || size > data.size - offset) return std::nullopt;
-    std::uint64_t value = 0;
-    std::memcpy(&value, data.bytes + offset, size);
+    std::optional<std::uint64_t> value = 0;  // GCC 12 takes the copy of a plain nullopt for uninitialised.
+    if (size == 0 || data.bytes == nullptr || offset > data.size || size > data.size - offset) {
+      value.reset();
+    } else {
+      std::memcpy(&*value, data.bytes + offset, size);
+    }
     return value;
   }
 };
