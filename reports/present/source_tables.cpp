@@ -10,6 +10,7 @@
 #include "reports/base/number_text.hpp"
 #include "reports/base/path_tails.hpp"
 #include "reports/base/quantity.hpp"
+#include "reports/explain/findings.hpp"
 #include "reports/present/roofline_tables.hpp"
 #include "reports/present/source_words.hpp"
 
