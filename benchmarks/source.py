@@ -49,7 +49,7 @@ def check_causes(folder: Path, program: Path, source: Path) -> dict[str, bool]:
         name, mended = re.findall(r"(\w+)<(\w+)>", row["kernel"])[0]
         found = [(cause["cause"], cause["line"]) for cause in row["causes"]]
         if mended == "true":
-            targets[f"{name}, mended: {found or 'no cause'}"] = bool(row["counters"]) and not found
+            targets[f"{name}, mended: {found or 'no cause'}"] = row["instructions_counted"] and not found
             continue
         marks = [f"// {name}", *["values["] * (name == "local_array")]
         right = [(CAUSES[name], i + 1) for i, text in enumerate(lines) if any(mark in text for mark in marks)]
