@@ -19,6 +19,8 @@ namespace {
 std::atomic<Tracer*> active_tracer{nullptr};
 
 constexpr int kQuietTicksPerCheck = 10;
+/// How long sampling goes on after tracing, for work that was launched and has not ended.
+constexpr Ns kSamplingPatienceNs = 500'000'000;
 
 CUpti_ActivityKind kernel_kind(KernelTracing kernels) {
   return kernels == KernelTracing::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
@@ -163,7 +165,12 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   // Calls are on first and off last, so that work at a window's edge has its launch.
   if (!tracing_) switch_calls(true, inside_cuda_init);
   if (tracing_) switch_work(*tracing_, false);
+  if (tracing_ && pc_sampler_) {
+    await_work(kSamplingPatienceNs);
+    pc_sampler_->switch_sampling(false);
+  }
   if (kernels) switch_work(*kernels, true);
+  if (kernels && pc_sampler_) pc_sampler_->switch_sampling(true);
   if (!kernels) switch_calls(false, false);
   if (!kernels) coefficients_.stop(subscriber_);
   tracing_ = kernels;
@@ -302,7 +309,6 @@ void Tracer::stop(Ns patience_ns) {
   set_tracing(std::nullopt);
   await_work(patience_ns);
   follow_allocations(false);
-  if (pc_sampler_ && !out_of_service_) pc_sampler_->stop(nullptr);
   flush_all();
   check_for_takeover(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   out_of_service_ = true;
@@ -375,7 +381,8 @@ void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource
   const bool destroyed = id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
   if (!destroyed && id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return;
   had_context_ = true;
-  if (pc_sampler_) destroyed ? pc_sampler_->stop(resource.context) : pc_sampler_->start(resource.context);
+  if (pc_sampler_)
+    destroyed ? pc_sampler_->remove_context(resource.context) : pc_sampler_->add_context(resource.context);
   std::uint32_t context = 0;
   std::uint32_t device = 0;
   if (cupti_.GetContextId(resource.context, &context) == CUPTI_SUCCESS &&

@@ -50,12 +50,10 @@ std::vector<CodeProfile> InstructionSums::profiles(const LinesOfModules& lines) 
 
 void add_samples(Run& run, std::vector<CodeProfile> sampled) {
   const std::set<std::string_view> traced = names_of_work(run);
-  // Sampling goes on between windows, and while a benchmark's set-up and the harness's own kernels run.
+  // Also sampled are what was launched before a window and runs in it, a benchmark's set-up, and the harness's kernels.
   if (has_windows(run) || !run.benchmarks.empty())
     std::erase_if(sampled, [&](const CodeProfile& code) { return !traced.contains(code.function); });
   run.sampled_code = std::move(sampled);
-  if (has_windows(run) && !run.sampled_code.empty())
-    run.warnings.emplace_back("--source: a kernel's samples include its launches outside the windows.");
   const auto explains = [](const std::string& warning) { return warning.starts_with("--source:"); };
   if (run.settings.contains("source") && run.sampled_code.empty() && !traced.empty() &&
       std::ranges::none_of(run.warnings, explains)) {

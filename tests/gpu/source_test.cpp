@@ -31,5 +31,21 @@ TEST_F(Source, EachKernelsFirstCauseIsTheMarkedOneAtItsLine) {
   }
 }
 
+TEST_F(Source, TracingThatIsSwitchedOnAndOffIsWholeAndSampled) {
+  for (const auto& [command, flags] :
+       {std::pair<const char*, std::string>{"bench",
+                                            "--processes 1 --filter ^vec_add/ --set n=16Mi --tracing concurrent"},
+        {"record", "--duration 300ms --every 600ms -- " + guest() + " threads 1500"},
+        {"record", "--profiler-api -- " + guest() + " marked"}}) {
+    const Measured result = measure(command, "--source " + flags);
+    if (result.outcome.err.find("PRIVILEGES") != std::string::npos) GTEST_SKIP() << result.outcome.err;
+    EXPECT_TRUE(result.summary.complete) << flags << result.outcome.err;
+    EXPECT_GT(result.kernels(), 0) << flags;
+    if (!flags.ends_with("marked")) {
+      EXPECT_FALSE(result.run.sampled_code.empty()) << flags << result.outcome.err;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace gpuwork::test

@@ -160,12 +160,18 @@ TEST_F(KernelSource, WhereSamplingIsForbiddenOneLineSaysSoAndTheRestWorks) {
   EXPECT_NE(run.warnings[0].find("NVreg_RestrictProfilingToAdminUsers"), std::string::npos) << run.warnings[0];
 }
 
-TEST_F(KernelSource, DroppedSamplesAndSamplesOutsideWindowsAreNamed) {
+TEST_F(KernelSource, DroppedSamplesAreNamed) {
   compile("-arch=sm_90");
   EXPECT_EQ(sample("", "scale", "STAND_IN_DROPS_SAMPLES=1").warnings,
             std::vector<std::string>{"--source: CUPTI dropped some samples, so the lines' shares may be skewed."});
-  EXPECT_EQ(sample("--range part", "scale enter scale leave").warnings,
-            std::vector<std::string>{"--source: a kernel's samples include its launches outside the windows."});
+}
+
+TEST_F(KernelSource, EachWindowIsTracedAndSampled) {
+  compile("-arch=sm_90");
+  const gpuwork::Run run = sample("--range part", "scale enter scale leave scale enter scale leave");
+  EXPECT_EQ(run.warnings, std::vector<std::string>{});
+  EXPECT_EQ(run.timeline.operations.size(), 2);
+  EXPECT_EQ(run.sampled_code.at(0).instructions.at(0)["wait"], 4);
   EXPECT_TRUE(sample("--range part", "scale enter add leave").sampled_code.empty());
 }
 

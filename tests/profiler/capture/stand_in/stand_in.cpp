@@ -293,6 +293,7 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && samples_instructions()) return CUPTI_ERROR_NOT_COMPATIBLE;
   return state.refusing ? CUPTI_ERROR_NOT_INITIALIZED : switch_member(&State::kinds, kind, true);
 }
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return switch_member(&State::kinds, kind, false); }

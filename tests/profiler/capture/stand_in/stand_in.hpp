@@ -59,6 +59,7 @@ double sampled_value(const std::uint8_t* image, std::string_view metric);
 /// Whether anything is enabled that costs a launch time.
 bool slows_launches();
 bool is_enabled(CUpti_ActivityKind kind);
+bool samples_instructions();
 
 }  // namespace gpuwork::stand_in
 #pragma GCC visibility pop
