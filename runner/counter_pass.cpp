@@ -18,8 +18,6 @@ bool run_once_more(ChildSpec spec, journal::CounterSettings settings, JournalFol
   settings.folder = journal.path();
   spec.variables["CUDA_INJECTION64_PATH"] = counters_library();
   spec.variables[journal::kCountersVariable] = journal::encode_counter_settings(settings);
-  // CUPTI patches only the functions that are loaded when the first of their module is launched.
-  if (settings.instructions) spec.variables["CUDA_MODULE_LOADING"] = "EAGER";
   spec.output_to_stderr = true;
   const ChildEnd end = supervisor.run(spec);
   const std::string pass = settings.instructions ? "the pass that counts instructions " : "the pass that counts ";

@@ -25,6 +25,18 @@ constexpr auto kInstructionMetrics = std::to_array<std::pair<std::string_view, c
      {"smsp__sass_inst_executed_op_shared_atom", count::kSharedAtomics},
      {"smsp__sass_branch_targets_threads_divergent", count::kDivergentBranches}});
 
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
+  constexpr std::size_t kBytes = 1 << 20;
+  *buffer = static_cast<std::uint8_t*>(std::malloc(kBytes));
+  *size = *buffer != nullptr ? kBytes : 0;
+  *max_records = 0;
+}
+
+void CUPTIAPI discard_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                             std::size_t /*size*/, std::size_t /*used*/) {
+  std::free(buffer);
+}
+
 }  // namespace
 
 // NVIDIA does not document the encoding. A test holds these against the compiler's code for every architecture.
@@ -40,6 +52,12 @@ const char* fp64_kind(std::string_view code) {
     default:
       return nullptr;
   }
+}
+
+InstructionCounter::InstructionCounter(const Cupti& cupti, journal::Sink& sink)
+    : cupti_(cupti), sink_(sink), lines_(cupti, sink) {
+  capture::check(cupti, cupti.ActivityRegisterCallbacks(lend_buffer, discard_buffer), "cuptiActivityRegisterCallbacks");
+  capture::check(cupti, cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_KERNEL), "cuptiActivityEnable");
 }
 
 void InstructionCounter::add_module(std::string_view cubin) {

@@ -14,11 +14,12 @@ namespace gpuwork::counters {
 /// The key of `instruction_count` for an instruction that CUPTI has no metric for, or null. `code` starts with it.
 const char* fp64_kind(std::string_view code);
 
-/// CUPTI 13.0 takes one configuration in a process, and patches a module once, at its first launch. So patching stays
-/// on from the first counted launch, and the program must load all of a module's functions with it.
+/// CUPTI 13.0 takes one configuration in a process, so patching stays on from the first counted launch. It counts
+/// only that one launch unless kernels are traced serially, so they are, and their records are thrown away.
 class InstructionCounter {
  public:
-  InstructionCounter(const Cupti& cupti, journal::Sink& sink) : cupti_(cupti), sink_(sink), lines_(cupti, sink) {}
+  /// Throws CuptiError.
+  InstructionCounter(const Cupti& cupti, journal::Sink& sink);
 
   /// From any thread. It does not call CUPTI, which may hold its own lock while it loads a module.
   void add_module(std::string_view cubin);

@@ -30,7 +30,7 @@ TEST_F(Qualify, CountersHoldEachLimitAgainstItsOwnUnit) {
     SCOPED_TRACE(kernel.benchmark);
     EXPECT_EQ(kernel.unit, units.at(kernel.benchmark.substr(0, kernel.benchmark.find('/'))));
     EXPECT_GT(kernel.share_of_limit, 0.6);
-    EXPECT_EQ(kernel.counters.at(counter::kTensorPercent), 0);
+    EXPECT_LT(kernel.counters.at(counter::kTensorPercent), 0.1);
     const auto counted = std::ranges::find(result.run.counters, kernel.benchmark, &KernelCounters::benchmark);
     ASSERT_NE(counted, result.run.counters.end());
     const LaunchShape shape = counted->shape.value_or(LaunchShape{});

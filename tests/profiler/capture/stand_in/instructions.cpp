@@ -3,6 +3,7 @@
 #include <cupti_sass_metrics.h>
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <span>
@@ -21,6 +22,7 @@ constexpr std::array kCounts{"smsp__sass_inst_executed", "smsp__sass_thread_inst
 CUpti_PCSamplingData* last_samples = nullptr;
 std::uint32_t handed_over = 0;
 bool configured = false, flushed = false;
+std::atomic<bool> sampling = false;
 std::uint64_t flushed_launches = 0;
 
 void hand_over(CUpti_PCSamplingData& data, std::uint32_t instructions) {
@@ -37,6 +39,8 @@ void hand_over(CUpti_PCSamplingData& data, std::uint32_t instructions) {
 
 }  // namespace
 
+bool samples_instructions() { return sampling; }
+
 // NOLINTBEGIN(readability-named-parameter,readability-inconsistent-declaration-parameter-name): CUPTI's declarations.
 #pragma GCC visibility push(default)
 extern "C" {
@@ -47,7 +51,10 @@ CUptiResult cuptiGetCubinCrc(CUpti_GetCubinCrcParams* params) {
 }
 
 CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams*) {
-  return std::getenv("STAND_IN_FORBIDS_SAMPLES") != nullptr ? CUPTI_ERROR_INSUFFICIENT_PRIVILEGES : CUPTI_SUCCESS;
+  if (std::getenv("STAND_IN_FORBIDS_SAMPLES") != nullptr) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
+  sampling = true;
+  handed_over = 0;
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiPCSamplingGetNumStallReasons(CUpti_PCSamplingGetNumStallReasonsParams* params) {
@@ -82,6 +89,7 @@ CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams* params) {
 
 CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams*) {
   hand_over(*last_samples, kInstructions);
+  sampling = false;
   return CUPTI_SUCCESS;
 }
 
@@ -105,7 +113,7 @@ CUptiResult cuptiSassMetricsEnable(CUpti_SassMetricsEnable_Params*) {
 }
 
 CUptiResult cuptiSassMetricsGetDataProperties(CUpti_SassMetricsGetDataProperties_Params* params) {
-  const bool patches = !flushed || std::getenv("CUDA_MODULE_LOADING") != nullptr;
+  const bool patches = !flushed || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL);
   params->numOfPatchedInstructionRecords = patches ? kInstructions * kCounts.size() : 0;
   params->numOfInstances = 1;
   return CUPTI_SUCCESS;
