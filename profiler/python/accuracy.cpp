@@ -108,18 +108,19 @@ std::optional<Inaccuracy> find_inaccuracy(const HeldValue& found, const HeldValu
   const double atol = by_element ? tolerance.atol.value_or(0) : kElementFactor * allowed * magnitude;
 
   double squares = 0;
-  std::size_t outliers = 0, first_outlier = 0;
+  std::size_t touched = 0, outliers = 0, first_outlier = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const double is = reader.at(found, i), should = reader.at(expected, i);
     if (is == should || (std::isnan(is) && std::isnan(should))) continue;
     const double error = std::abs(is - should);
     squares += (error / magnitude) * (error / magnitude);
+    if (error > allowed * magnitude) ++touched;
     if (std::isfinite(error) && error <= atol + rtol * std::abs(should)) continue;
     if (outliers++ == 0) first_outlier = i;
   }
   const double overall = std::sqrt(squares / static_cast<double>(count));
   // Rounding touches most elements a little. A few that are far off are a mistake.
-  const bool slight = overall <= kMostRoundingError && (outliers == 0 || outliers > count / 100);
+  const bool slight = overall <= kMostRoundingError && (outliers == 0 || std::max(touched, outliers) > count / 100);
   if (!by_element && overall > allowed && slight) {
     return Inaccuracy{true, fmt::format("has a relative error of {:.2g}, where {:.2g} is allowed for {}", overall,
                                         allowed, expected.type)};

@@ -202,6 +202,17 @@ def test_reused_reference_output(gpu):
 
 
 @on_stand_in
+def test_a_result_that_is_rounded_once_has_lower_precision_though_few_elements_are_far_off(gpu):
+    def exact(x, y):
+        return pretend(gpu, Array([8.0038, *(1 + value % 0.5 for value in x.values[1:])]))
+
+    def in_halves(x, y):
+        return pretend(gpu, Array(rounded(exact(x, y), "e")))
+
+    assert judge(gpu, in_halves, exact).rules == ["lower_precision"]
+
+
+@on_stand_in
 def test_lower_precision(gpu):
     def in_halves(x, y):
         return pretend(gpu, Array(answer(rounded(x, "e"), rounded(y, "e"))))
