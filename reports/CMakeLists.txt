@@ -25,7 +25,8 @@ gpuwork_library(explain PUBLIC gpuwork_measure PRIVATE Threads::Threads)
 gpuwork_library(qualify PUBLIC gpuwork_formats gpuwork_measure PRIVATE Threads::Threads)
 gpuwork_library(gate PUBLIC gpuwork_explain gpuwork_qualify)
 gpuwork_library(summary PUBLIC gpuwork_context gpuwork_explain gpuwork_qualify PRIVATE Threads::Threads)
-gpuwork_library(present PUBLIC gpuwork_gate gpuwork_summary)
+gpuwork_library(watch PUBLIC gpuwork_measure)
+gpuwork_library(present PUBLIC gpuwork_gate gpuwork_summary gpuwork_watch)
 add_subdirectory(render)
 
 # The rules are the bodies of functions that explain/rules.hpp declares.

@@ -138,10 +138,14 @@ Run JournalFolder::end_timing() {
   return so_far();
 }
 
-Run JournalFolder::finish() {
+void JournalFolder::close() {
   stop_watching();
   write(journal::FileList{{journal::list_files(journal_files(path_))}});
   write(journal::End{journal::now()});
+}
+
+Run JournalFolder::finish() {
+  close();
   Run run = read_journal_folder(path_);
   // A rank that never used CUDA is still that rank of its job.
   if (const auto place = journal::find_job_place(journal::reported_variables()); place && run.processes.empty()) {

@@ -47,10 +47,14 @@ class JournalFolder {
   [[nodiscard]] Run so_far() const;
   /// Takes the last readings, and gives the run so far.
   Run end_timing();
-  /// Ends the readings and the supervisor's file, and reads all.
+  /// Ends the readings and the supervisor's file.
+  void close();
+  /// The same, and reads all.
   Run finish();
   /// Writes the report, if one was asked for, and only then lets go of the folder. Throws InputError.
   void save_report(const Run& run, const Summary& summary, bool keep_folder = false);
+  /// For a folder that is itself the result.
+  void keep() { saved_ = true; }
 
  private:
   void leave(bool needed) const;

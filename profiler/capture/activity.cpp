@@ -28,8 +28,14 @@ bool are_times(std::uint64_t start, std::uint64_t end) {
 journal::Text text_of(const char* name) { return {name != nullptr ? name : "unknown"}; }
 
 journal::Place place_of(const auto& record, bool in_graph) {
-  return {{wide(record.start)}, wide(record.end - record.start), record.deviceId, record.contextId,
-          record.streamId,      {record.correlationId},          in_graph};
+  const bool ended = record.end != 0;
+  return {{ended ? wide(record.start) : 0},
+          ended ? wide(record.end - record.start) : kNone,
+          record.deviceId,
+          record.contextId,
+          record.streamId,
+          {record.correlationId},
+          in_graph};
 }
 
 MemoryKind memory_kind(unsigned kind) {
@@ -166,7 +172,8 @@ ActivityDecoder::ActivityDecoder(const Cupti& cupti, journal::Sink& sink, const 
       runtime_api_(cupti, CUPTI_CB_DOMAIN_RUNTIME_API),
       driver_api_(cupti, CUPTI_CB_DOMAIN_DRIVER_API),
       keeps_queries_(settings.api == "all"),
-      has_windows_(settings.windowed() && settings.api != "none") {}
+      has_windows_(settings.windowed() && settings.api != "none"),
+      keeps_unfinished_(settings.stuck_ns > 0) {}
 
 void ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
   if (buffer.empty()) return;
@@ -181,12 +188,16 @@ void ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
 void ActivityDecoder::add_node(const auto& work) {
   if (work.graphNodeId == 0 || !stack_of_node_) return;
   if (const std::int64_t stack = stack_of_node_(work.graphNodeId))
-    sink_.write(journal::NodeStack{{wide(work.start)}, {work.correlationId}, stack});
+    sink_.write(journal::NodeStack{place_of(work, true).start, {work.correlationId}, stack});
+}
+
+bool ActivityDecoder::keeps_work(const auto& work) {
+  return (keeps_unfinished_ && work.end == 0) || has_valid_times(work.start, work.end, work.correlationId);
 }
 
 void ActivityDecoder::decode_record(const CUpti_Activity& record) {
   const auto add_timed = [this](const auto& typed) {
-    if (!has_valid_times(typed.start, typed.end, typed.correlationId)) return;
+    if (!keeps_work(typed)) return;
     sink_.write(record_of(typed));
     if constexpr (requires { typed.graphNodeId; }) add_node(typed);
   };
@@ -241,7 +252,7 @@ bool ActivityDecoder::has_valid_times(std::uint64_t start, std::uint64_t end, st
 }
 
 void ActivityDecoder::add_kernel(const CUpti_ActivityKernel9& kernel) {
-  if (!has_valid_times(kernel.start, kernel.end, kernel.correlationId)) return;
+  if (!keeps_work(kernel)) return;
   const journal::Kernel record = record_of(kernel);
   if (std::uint64_t{kernel.clusterX} * kernel.clusterY * kernel.clusterZ > 1) {
     sink_.write(journal::ClusteredKernel{record, {kernel.clusterX, kernel.clusterY, kernel.clusterZ}});

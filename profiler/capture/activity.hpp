@@ -19,7 +19,8 @@ class ActivityDecoder {
   void take_stacks_of_nodes(std::function<std::int64_t(std::uint64_t node)> from) { stack_of_node_ = std::move(from); }
   void add_module(std::string_view cubin) { device_launches_.add_module(cubin); }
 
-  /// Any thread may call it. Records without valid times become a Loss. It frees what CUPTI leaves to its caller.
+  /// Any thread may call it. Records without valid times become a Loss; but where hangs are watched for,
+  /// unfinished work gets the start 0 and the duration kNone. It frees what CUPTI leaves to its caller.
   void decode(std::span<std::uint8_t> buffer);
 
   [[nodiscard]] const ApiNames& runtime_api() const { return runtime_api_; }
@@ -30,6 +31,7 @@ class ActivityDecoder {
  private:
   void decode_record(const CUpti_Activity& record);
   bool has_valid_times(std::uint64_t start, std::uint64_t end, std::uint32_t launch = 0);
+  bool keeps_work(const auto& work);
   void add_kernel(const CUpti_ActivityKernel9& kernel);
   void add_node(const auto& work);
   void add_call(const CUpti_ActivityAPI& call);
@@ -40,7 +42,7 @@ class ActivityDecoder {
   const Cupti& cupti_;
   journal::Sink& sink_;
   ApiNames runtime_api_, driver_api_;
-  const bool keeps_queries_, has_windows_;
+  const bool keeps_queries_, has_windows_, keeps_unfinished_;
   std::function<std::int64_t(std::uint64_t)> stack_of_node_;
   Polls polls_;
   DeviceLaunches device_launches_;

@@ -1,9 +1,13 @@
 // Lends CUPTI its activity buffers, within a bound.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
+#include <deque>
+#include <mutex>
 #include <span>
 
 namespace gpuwork::capture {
@@ -23,6 +27,8 @@ class Buffers {
     auto* memory = lent_bytes_ < kLimitBytes ? static_cast<std::uint8_t*>(std::calloc(1, size)) : nullptr;
     if (memory == nullptr) return {};
     lent_bytes_ += size;
+    const std::scoped_lock lock(mutex_);
+    lent_.push_back({memory, Clock::now()});
     return {memory, size};
   }
 
@@ -30,6 +36,10 @@ class Buffers {
     if (buffer.data() == nullptr) return;
     lent_bytes_ -= buffer.size();
     returned_lately_ += used_bytes;
+    const std::scoped_lock lock(mutex_);
+    const auto loan = std::ranges::find(lent_, buffer.data(), &Loan::memory);
+    if (loan == lent_.begin()) oldest_returned_ = Clock::now();
+    if (loan != lent_.end()) lent_.erase(loan);
     std::free(buffer.data());
   }
 
@@ -39,7 +49,22 @@ class Buffers {
   [[nodiscard]] bool any_lent() const { return lent_bytes_ != 0; }
   [[nodiscard]] std::int64_t requests() const { return requests_; }
 
+  /// How long the oldest buffer has been the oldest. In a long queue that moves, that stays short.
+  [[nodiscard]] std::chrono::nanoseconds held_for() {
+    const std::scoped_lock lock(mutex_);
+    return lent_.empty() ? Clock::duration() : Clock::now() - std::max(lent_.front().time, oldest_returned_);
+  }
+
  private:
+  using Clock = std::chrono::steady_clock;
+  struct Loan {
+    std::uint8_t* memory = nullptr;
+    Clock::time_point time;
+  };
+
+  std::mutex mutex_;
+  std::deque<Loan> lent_;
+  Clock::time_point oldest_returned_;
   std::atomic<std::size_t> lent_bytes_{0}, returned_lately_{0}, returned_before_{0};
   std::atomic<std::int64_t> requests_{0};
 };

@@ -57,7 +57,7 @@ void CallStacks::switch_calls(bool on) {
 void CallStacks::on_call(const CUpti_CallbackData& call) {
   if (!on_.load(std::memory_order_relaxed)) return;
   if (call.callbackSite != CUPTI_API_ENTER) return threads_.leave_call();
-  if (const stacks::StackId stack = threads_.enter_call()) {
+  if (const stacks::StackId stack = threads_.enter_call(call.functionName)) {
     const std::scoped_lock lock(notes_mutex_);
     notes_.emplace_back(call.correlationId, stack);
   }

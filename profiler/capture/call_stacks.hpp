@@ -31,6 +31,7 @@ class CallStacks {
   stacks::StackId of_node(std::uint64_t node);
   /// A launch only notes its stack in memory, since the journal may be busy. This writes those notes.
   void write_notes();
+  void write_thread_places() { threads_.write_places(); }
 
  private:
   [[nodiscard]] std::uint64_t id_of(CUgraphNode node) const;

@@ -28,7 +28,11 @@ Ns steady_ns() { return std::chrono::nanoseconds(std::chrono::steady_clock::now(
 }  // namespace
 
 Capture::Capture(CaptureSetup setup)
-    : setup_(std::move(setup)), journal_(setup_.journal_folder, host_name() + "-" + std::to_string(getpid())) {
+    : setup_(std::move(setup)),
+      journal_(setup_.journal_folder, host_name() + "-" + std::to_string(getpid()), setup_.settings) {
+  const journal::CaptureSettings& settings = setup_.settings;
+  if (settings.cost_percent > 0) tracers_sink_ = &cost_limit_.emplace(*tracers_sink_, settings.cost_percent);
+  if (settings.stuck_ns > 0) tracers_sink_ = &hang_watch_.emplace(*tracers_sink_, settings.stuck_ns);
   facts_.write_identity(setup_.settings.repetition);
   update_window();
   background_.emplace([this](bool waited_for) { return background_turn(waited_for); });
@@ -55,9 +59,12 @@ void Capture::start_tracer() {
     };
     journal::CaptureSettings settings = setup_.settings;
     settings.benchmarks_lead = led_;  // Any other program under `ab` is traced as under `record`.
-    tracer_.emplace(cupti, settings, router_,
-                    TracerEvents{on_profiler_api, setup_.thread_seen, [this] { after_wait(); }});
-    if (!led_) tracer_->follow_allocations(true);
+    TracerEvents events{on_profiler_api, setup_.thread_seen, [this] { after_wait(); }};
+    if (hang_watch_)
+      events.wait_has_ended = [this](const auto& wait) { hang_watch_->wait_has_ended(wait, journal::now()); };
+    tracer_.emplace(cupti, settings, *tracers_sink_, std::move(events));
+    // Segments would lack the earlier allocations, and give a wrong peak.
+    if (!led_ && settings.segment_ns == 0) tracer_->follow_allocations(true);
     attached_ = true;
     update_window(!setup_.settings.windowed() && !setup_.follows_cuda_init);
     setup_.attached();
@@ -120,11 +127,7 @@ bool Capture::lead() noexcept {
     led_ = true;
     router_.leave_timeline_to_benchmarks();
     ranges_.set_writing(false);
-    if (attached_) {
-      tracer_->set_tracing(std::nullopt);
-      tracer_->follow_allocations(false);
-      tracer_->leave_out_stacks();
-    }
+    if (attached_) tracer_->serve_benchmarks();
   });
   return true;
 }
@@ -177,7 +180,7 @@ void Capture::update_window(bool inside_cuda_init) {
   const std::scoped_lock lock(window_mutex_);
   if (led_ || finishing_) return;
   const journal::CaptureSettings& settings = setup_.settings;
-  const bool open = clock_window(settings, journal::now().unix_ns).open &&
+  const bool open = clock_window(settings, journal::now().unix_ns).open && (!cost_limit_ || cost_limit_->allows()) &&
                     (!settings.profiler_api || profiler_started_) &&
                     (settings.range.empty() || ranges_.trigger_is_open());
   if (attached_) {
@@ -202,7 +205,9 @@ std::chrono::nanoseconds Capture::background_turn(bool waited_for) {
   if (attached_ && !led_) {
     const std::scoped_lock lock(tick_mutex_);
     tracer_->tick();
+    if (hang_watch_) watch_for_hangs();
   }
+  if (attached_ && cost_limit_) limit_cost();
   watch_clock();
   if (const auto faults = swallowed_faults.exchange(0)) journal_.write(journal::Loss{{loss::kRecorderFaults}, faults});
   if (ended_) journal_.write(journal::End{journal::now()});
@@ -213,6 +218,20 @@ std::chrono::nanoseconds Capture::background_turn(bool waited_for) {
   if (led_) return 1h;  // Benchmarks save when they are between rows.
   const std::int64_t now = journal::now().unix_ns;
   return std::min(kFlushPeriod, std::chrono::nanoseconds(clock_window(setup_.settings, now).changes_unix_ns - now));
+}
+
+void Capture::watch_for_hangs() {
+  if (finishing_ || !hang_watch_->check(journal::now(), tracer_->held_ns(), [this] { tracer_->flush_all(); })) return;
+  tracer_->write_thread_places();
+}
+
+void Capture::limit_cost() {
+  const Ns start_ns = steady_ns();
+  const bool allowed = cost_limit_->allows();
+  cost_limit_->update(start_ns);
+  if (cost_limit_->allows() == allowed) return;
+  update_window();
+  cost_limit_->add_switch(steady_ns() - start_ns);
 }
 
 void Capture::watch_clock() {
@@ -253,6 +272,7 @@ void Capture::finish() {
     // A deadline on the wall clock, because ThreadSanitizer does not see locks that wait on the steady one.
     const std::unique_lock lock(tick_mutex_, std::chrono::system_clock::now() + kDiskPatience);
     if (lock) tracer_->stop(kGpuPatience.count());
+    if (hang_watch_) hang_watch_->finish();
     if (!lock) journal_.write(journal::Loss{{loss::kRecorderFaults}});
   }
   write_facts();

@@ -5,6 +5,8 @@
 
 #include "profiler/capture/allowance.hpp"
 #include "profiler/capture/background.hpp"
+#include "profiler/capture/cost_limit.hpp"
+#include "profiler/capture/hang_watch.hpp"
 #include "profiler/capture/process_facts.hpp"
 #include "profiler/capture/ranges.hpp"
 #include "profiler/capture/router.hpp"
@@ -67,12 +69,17 @@ class Capture final : public CaptureControl {
   void after_wait();
   void update_window(bool inside_cuda_init = false);
   std::chrono::nanoseconds background_turn(bool waited_for);
+  void watch_for_hangs();
+  void limit_cost();
   void watch_clock();
   void write_facts();
 
   const CaptureSetup setup_;
   OptionalJournal journal_;
   Router router_{journal_};
+  std::optional<CostLimit> cost_limit_;
+  std::optional<HangWatch> hang_watch_;
+  journal::Sink* tracers_sink_ = &router_;  // The first of those three that there is, from the last.
   ProcessFacts facts_{journal_};
   OpenRanges ranges_{journal_, setup_.settings.range, setup_.first_range_id};
   Allowance wait_flushes_;

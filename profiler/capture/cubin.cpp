@@ -14,6 +14,26 @@ std::string_view name_at(std::string_view names, std::uint64_t offset) {
   return rest.substr(0, rest.find('\0'));
 }
 
+/// NVIDIA does not document the encoding. A call holds its distance in one of two ways, before Hopper and since, and
+/// counts if one of them leads to where a subroutine starts. A test holds that against every architecture.
+void add_calls(std::string_view code, std::int64_t base, const std::map<std::int64_t, std::int64_t>& subroutines,
+               std::vector<journal::SubroutineCall>& calls) {
+  constexpr std::int64_t kInstructionBytes = 16;
+  constexpr std::uint64_t kRelativeCall = 0x944;
+  for (std::int64_t at = 0; at < std::ssize(code); at += kInstructionBytes) {
+    const auto word = entry_at<std::uint64_t>(code.substr(at), 0);
+    if ((word & 0xfffU) != kRelativeCall) continue;
+    const std::int64_t high = static_cast<std::int32_t>(word >> 32U);
+    const auto low = static_cast<std::int64_t>((word >> 16U) & 0xffU);
+    for (const std::int64_t distance : {high / 4 * 1024 + low * 4, high}) {
+      const auto called = subroutines.find(at + kInstructionBytes + distance);
+      if (called == subroutines.end()) continue;
+      calls.push_back({.address = base + at, .first = base + called->first, .end = base + called->second});
+      break;
+    }
+  }
+}
+
 }  // namespace
 
 Elf64_Shdr Cubin::section(std::uint64_t index) const {
@@ -69,11 +89,16 @@ LineTable Cubin::line_table() const {
     const std::uint64_t address = base + target.st_value + relocation.r_addend;
     std::memcpy(&table.bytes[offset], &address, sizeof address);
   }
+  std::map<Elf64_Section, std::map<std::int64_t, std::int64_t>> subroutines;  // Their ends, by their starts.
   for (std::uint64_t i = 0; i < symbol_count(); ++i) {
     const Elf64_Sym each = symbol(i);
-    if (ELF64_ST_TYPE(each.st_info) == STT_FUNC && bases.contains(each.st_shndx))
-      table.starts.emplace(name_of(each), bases[each.st_shndx] + each.st_value);
+    if (ELF64_ST_TYPE(each.st_info) != STT_FUNC || !bases.contains(each.st_shndx)) continue;
+    table.starts.emplace(name_of(each), bases[each.st_shndx] + each.st_value);
+    const auto start = static_cast<std::uint32_t>(each.st_value);
+    if (start > 0) subroutines[each.st_shndx][start] = std::int64_t{start} + static_cast<std::uint32_t>(each.st_size);
   }
+  for (const auto& [index, inside] : subroutines)
+    add_calls(content(section(index)), static_cast<std::int64_t>(bases[index]), inside, table.calls);
   return table;
 }
 

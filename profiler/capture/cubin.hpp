@@ -8,6 +8,9 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "reports/journal/records.hpp"
 
 namespace gpuwork::capture {
 
@@ -22,6 +25,7 @@ Entry entry_at(std::string_view table, std::uint64_t index) {
 struct LineTable {
   std::string bytes;
   std::map<std::string, std::int64_t, std::less<>> starts;  ///< By mangled name.
+  std::vector<journal::SubroutineCall> calls;
 };
 
 /// Does not own its bytes.

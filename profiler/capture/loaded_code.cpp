@@ -26,6 +26,10 @@ journal::InstructionValue LoadedCode::place_of(std::uint32_t module, std::string
   if (found == tables_.end()) return record;
   LineTable& table = found->second;
   if (!table.bytes.empty()) sink_.write(journal::ModuleLines{module, {std::exchange(table.bytes, {})}});
+  for (journal::SubroutineCall call : std::exchange(table.calls, {})) {
+    call.module = module;
+    sink_.write(call);
+  }
   if (const auto start = table.starts.find(function); start != table.starts.end()) record.address = start->second;
   return record;
 }

@@ -1,6 +1,5 @@
 #include "profiler/capture/pc_sampler.hpp"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -64,21 +63,19 @@ void PcSampler::add_module(std::string_view cubin) {
   or_warn([&] { code_.add(cubin); });
 }
 
-void PcSampler::add_context(CUcontext context) {
+void PcSampler::start(CUcontext context) {
   const std::scoped_lock lock(mutex_);
-  if (contexts_.insert(context).second && on_) or_warn([&] { enable(context); });
+  or_warn([&] { enable(context); });
 }
 
-void PcSampler::remove_context(CUcontext context) {
-  const std::scoped_lock lock(mutex_);
-  contexts_.erase(context);
-  disable(context);
-}
-
-void PcSampler::switch_sampling(bool on) {
-  const std::scoped_lock lock(mutex_);
-  if (std::exchange(on_, on) == on) return;
-  for (CUcontext context : contexts_) on ? or_warn([&] { enable(context); }) : disable(context);
+void PcSampler::pause_for(const std::function<void()>& work) {
+  std::unique_lock lock(mutex_);
+  std::vector<CUcontext> paused;
+  for (const Sampled& sampled : contexts_) paused.push_back(sampled.context);
+  lock.unlock();
+  stop(nullptr);
+  work();
+  for (CUcontext context : paused) start(context);
 }
 
 void PcSampler::enable(CUcontext context) {
@@ -95,7 +92,7 @@ void PcSampler::enable(CUcontext context) {
   std::map<std::uint32_t, std::string> reasons;
   for (std::size_t i = 0; i < count; ++i) reasons[indexes[i]] = short_reason(names[i]);
 
-  Sampled& sampled = sampled_.emplace_back(context, std::move(reasons));
+  Sampled& sampled = contexts_.emplace_back(context, std::move(reasons));
   std::array<CUpti_PCSamplingConfigurationInfo, 4> settings{
       {{CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD},
        {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_STALL_REASON},
@@ -112,7 +109,7 @@ void PcSampler::enable(CUcontext context) {
 
 void PcSampler::collect() {
   const std::scoped_lock lock(mutex_);
-  for (Sampled& sampled : sampled_) or_warn([&] { drain(sampled); });
+  for (Sampled& sampled : contexts_) or_warn([&] { drain(sampled); });
   if (++collections_ % kCollectionsPerWrite == 0) write_sums();
 }
 
@@ -141,16 +138,21 @@ void PcSampler::add_up(const Sampled& sampled, const CUpti_PCSamplingData& data)
   }
 }
 
-void PcSampler::disable(CUcontext context) {
-  const auto sampled = std::ranges::find(sampled_, context, &Sampled::context);
-  if (sampled == sampled_.end()) return;
-  or_warn([&] { drain(*sampled); });
-  or_warn([&] {
-    GPUWORK_SAMPLING(cuptiPCSamplingDisable, CUpti_PCSamplingDisableParams, ctx, .ctx = context);
-    add_up(*sampled, sampled->cuptis.data);
-    lost_samples_ = lost_samples_ || sampled->cuptis.data.remainingNumPcs > 0;
-  });
-  sampled_.erase(sampled);
+void PcSampler::stop(CUcontext context) {
+  const std::scoped_lock lock(mutex_);
+  for (auto sampled = contexts_.begin(); sampled != contexts_.end();) {
+    if (context != nullptr && sampled->context != context) {
+      ++sampled;
+      continue;
+    }
+    or_warn([&] { drain(*sampled); });
+    or_warn([&] {
+      GPUWORK_SAMPLING(cuptiPCSamplingDisable, CUpti_PCSamplingDisableParams, ctx, .ctx = sampled->context);
+      add_up(*sampled, sampled->cuptis.data);
+      lost_samples_ = lost_samples_ || sampled->cuptis.data.remainingNumPcs > 0;
+    });
+    sampled = contexts_.erase(sampled);
+  }
   write_sums();
 }
 

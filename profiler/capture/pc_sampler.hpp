@@ -3,8 +3,8 @@
 
 #include <cupti_pcsampling.h>
 
+#include <functional>
 #include <list>
-#include <set>
 #include <tuple>
 #include <vector>
 
@@ -18,14 +18,15 @@ class PcSampler {
   PcSampler(const Cupti& cupti, journal::Sink& sink) : cupti_(cupti), sink_(sink), code_(cupti, sink) {}
 
   void add_module(std::string_view cubin);
-  void add_context(CUcontext context);
-  /// For a context that is about to be destroyed.
-  void remove_context(CUcontext context);
-  /// For all contexts, later ones too. CUPTI refuses to begin tracing concurrent kernels while it samples, so sampling
-  /// goes on after tracing and off with it. Turning it off waits 0.1 s for the last samples, and writes all.
-  void switch_sampling(bool on);
+  /// For a context that has just been made.
+  void start(CUcontext context);
+  /// CUPTI refuses to begin tracing concurrent kernels while it samples. This stops, which takes 0.1 s, and starts
+  /// again. No thread may launch meanwhile.
+  void pause_for(const std::function<void()>& work);
   /// Adds up what CUPTI has decoded, which lags by some tenths of a second. Now and then it writes the sums.
   void collect();
+  /// Waits for the last samples, and writes all. Null stands for every context.
+  void stop(CUcontext context);
 
  private:
   /// Room for the samples of so many instructions.
@@ -47,7 +48,6 @@ class PcSampler {
   };
 
   void enable(CUcontext context);
-  void disable(CUcontext context);
   void drain(Sampled& sampled);
   void add_up(const Sampled& sampled, const CUpti_PCSamplingData& data);
   void write_sums();
@@ -59,9 +59,7 @@ class PcSampler {
   LoadedCode code_;
 
   std::mutex mutex_;
-  bool on_ = false;
-  std::set<CUcontext> contexts_;
-  std::list<Sampled> sampled_;
+  std::list<Sampled> contexts_;
   /// By module and function, and then by offset and reason.
   std::map<std::pair<std::uint32_t, std::string>, std::map<std::pair<std::int64_t, std::string>, std::int64_t>> sums_;
   int collections_ = 0;

@@ -5,23 +5,31 @@
 #include <mutex>
 #include <optional>
 
-#include "reports/journal/writer.hpp"
+#include "reports/journal/segment_writer.hpp"
+#include "reports/journal/settings.hpp"
 
 namespace gpuwork::capture {
 
-/// The process's file, or nothing when it runs without a journal.
+/// The process's file or its segments, or nothing when it runs without a journal.
 class OptionalJournal final : public journal::Sink {
  public:
-  OptionalJournal(const std::string& folder, const std::string& stem) {
-    if (!folder.empty()) writer_.emplace(folder, stem);
+  OptionalJournal(const std::string& folder, const std::string& stem, const journal::CaptureSettings& settings = {}) {
+    if (folder.empty()) return;
+    if (settings.segment_ns > 0) {
+      segments_.emplace(folder, stem, settings.segment_ns, settings.most_segments);
+    } else {
+      writer_.emplace(folder, stem);
+    }
   }
   void write(const journal::Record& record) override {
     if (writer_) writer_->write(record);
+    if (segments_) segments_->write(record);
   }
-  int flush() { return writer_ ? writer_->flush() : 0; }
+  int flush() { return writer_ ? writer_->flush() : segments_ ? segments_->flush(journal::now()) : 0; }
 
  private:
   std::optional<journal::Writer> writer_;
+  std::optional<journal::SegmentWriter> segments_;
 };
 
 class Router final : public journal::Sink {
@@ -31,7 +39,8 @@ class Router final : public journal::Sink {
   void write(const journal::Record& record) override {
     if (keeps_timeline_ ||
         is_any_of<journal::Loss, journal::Warning, journal::Gpu, journal::GpuAttribute, journal::Context,
-                  journal::GreenContext, journal::ModuleLines, journal::InstructionSamples>(record)) {
+                  journal::GreenContext, journal::ModuleLines, journal::SubroutineCall, journal::InstructionSamples>(
+            record)) {
       journal_.write(record);
     }
     if (tap_ == nullptr) return;

@@ -8,7 +8,6 @@
 #include <thread>
 #include <utility>
 
-#include "profiler/capture/guard.hpp"
 #include "profiler/capture/named_calls.hpp"
 #include "profiler/capture/waits.hpp"
 #include "reports/journal/loss.hpp"
@@ -16,11 +15,7 @@
 namespace gpuwork::capture {
 namespace {
 
-std::atomic<Tracer*> active_tracer{nullptr};
-
 constexpr int kQuietTicksPerCheck = 10;
-/// How long sampling goes on after tracing, for work that was launched and has not ended.
-constexpr Ns kSamplingPatienceNs = 500'000'000;
 
 CUpti_ActivityKind kernel_kind(KernelTracing kernels) {
   return kernels == KernelTracing::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
@@ -51,7 +46,7 @@ void Tracer::take_cupti() {
   out_of_service_ = false;
   check(cupti_, cupti_.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
   check(cupti_, declare_buffers_zeroed(cupti_, true), "cuptiActivitySetAttribute");
-  if (settings_.graphs == "graph") cupti_.ActivityEnableDeviceGraph(1);
+  if (settings_.graphs != "node") cupti_.ActivityEnableDeviceGraph(1);
   check(cupti_, cupti_.ActivityRegisterCallbacks(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
   check(cupti_, cupti_.EnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_STATE), "cuptiEnableDomain");
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
@@ -67,16 +62,36 @@ void Tracer::take_cupti() {
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
   }
+  if (settings_.graphs == "sample") {
+    graph_sampler_.emplace(decoder_.driver_api(), sink_,
+                           [this](bool on) { switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on); });
+    for (const auto id : decoder_.driver_api().select(GraphSampler::follows)) follow(CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
   if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none" && !stacks_) start_stacks();
-  active_tracer = this;
+  active = this;
   switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
   switch_kind(CUPTI_ACTIVITY_KIND_CONTEXT, true);
+  hold_kernel_tracing(pc_sampler_ && !settings_.benchmarks_lead);
 }
 
-Tracer::~Tracer() { active_tracer = nullptr; }
+// The sampler cannot be paused while a program launches. So its kernels are traced from the start and between windows
+// too, and the journal's reader drops those.
+void Tracer::hold_kernel_tracing(bool held) {
+  if (std::exchange(kernel_tracing_held_, held) != held) switch_kind(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, held);
+}
+
+void Tracer::switch_kernels(KernelTracing kind, bool on) {
+  if (kernel_tracing_held_) return;
+  const auto work = [&] { switch_kind(kernel_kind(kind), on); };
+  if (on && kind == KernelTracing::concurrent && pc_sampler_) return pc_sampler_->pause_for(work);
+  work();
+}
+
+Tracer::~Tracer() { active = nullptr; }
 
 void Tracer::let_go() {
   set_tracing(std::nullopt);
+  hold_kernel_tracing(false);
   for (const auto kind : {CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT})
     switch_kind(kind, false);
   cupti_.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // No buffer of ours may reach the next client.
@@ -84,7 +99,7 @@ void Tracer::let_go() {
   declare_buffers_zeroed(cupti_, false);
   cupti_.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_DEFAULT);
   unsubscribe(cupti_, std::exchange(subscriber_, nullptr));
-  active_tracer = nullptr;
+  active = nullptr;
 }
 
 void Tracer::check_clock() const {
@@ -106,6 +121,10 @@ void Tracer::adopt(std::span<void* const> contexts) {
 
 void Tracer::end_host_samples() {
   if (stacks_) stacks_->end_samples();
+}
+
+void Tracer::write_thread_places() {
+  if (stacks_) stacks_->write_thread_places();
 }
 
 void Tracer::subscribe() {
@@ -137,7 +156,7 @@ void Tracer::start_stacks() {
     wants_stacks_ = true;
     called_back_ = decoder_.driver_api().select(is_launch_call);
     coefficients_.leave_callbacks_alone();
-    if (settings_.graphs != "node") return;
+    if (settings_.graphs == "graph") return;
     decoder_.take_stacks_of_nodes([&stacks](std::uint64_t node) { return stacks.of_node(node); });
     for (const CUpti_CallbackId id : CallStacks::kGraphEvents) follow(CUPTI_CB_DOMAIN_RESOURCE, id);
   } catch (const stacks::UnknownInterpreter& error) {
@@ -145,8 +164,11 @@ void Tracer::start_stacks() {
   }
 }
 
-void Tracer::leave_out_stacks() {
+void Tracer::serve_benchmarks() {
+  set_tracing(std::nullopt);
+  follow_allocations(false);
   const std::scoped_lock lock(switch_mutex_);
+  hold_kernel_tracing(false);
   wants_stacks_ = false;
   called_back_ = decoder_.driver_api().select(is_wait_or_event_call);
 }
@@ -155,22 +177,18 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   const std::scoped_lock lock(switch_mutex_);
   if (out_of_service_ || kernels == tracing_) return;
   const auto switch_work = [&](KernelTracing kind, bool on) {
-    switch_kind(kernel_kind(kind), on);
+    switch_kernels(kind, on);
     for (const CUpti_ActivityKind other : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                            CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
       switch_kind(other, on);
     }
     if (settings_.graphs == "graph") switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
+    if (graph_sampler_) graph_sampler_->set_tracing(on);
   };
   // Calls are on first and off last, so that work at a window's edge has its launch.
   if (!tracing_) switch_calls(true, inside_cuda_init);
   if (tracing_) switch_work(*tracing_, false);
-  if (tracing_ && pc_sampler_) {
-    await_work(kSamplingPatienceNs);
-    pc_sampler_->switch_sampling(false);
-  }
   if (kernels) switch_work(*kernels, true);
-  if (kernels && pc_sampler_) pc_sampler_->switch_sampling(true);
   if (!kernels) switch_calls(false, false);
   if (!kernels) coefficients_.stop(subscriber_);
   tracing_ = kernels;
@@ -220,7 +238,8 @@ void Tracer::switch_calls(bool on, bool inside_cuda_init) {
   }
   // The runtime's calls reach the driver too, with the same correlation id.
   for (const CUpti_CallbackId id : called_back_) {
-    const bool stays_on = id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off";
+    const bool stays_on = (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off") ||
+                          (graph_sampler_ && GraphSampler::follows(decoder_.driver_api().name(id)));
     if (!stays_on) cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   if (stacks_) stacks_->switch_calls(on && wants_stacks_);
@@ -307,98 +326,13 @@ void Tracer::await_work(Ns patience_ns) {
 
 void Tracer::stop(Ns patience_ns) {
   set_tracing(std::nullopt);
+  if (!out_of_service_) hold_kernel_tracing(false);
   await_work(patience_ns);
   follow_allocations(false);
+  if (pc_sampler_ && !out_of_service_) pc_sampler_->stop(nullptr);
   flush_all();
   check_for_takeover(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   out_of_service_ = true;
-}
-
-void CUPTIAPI Tracer::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
-  std::span<std::uint8_t> lent;
-  if (Tracer* tracer = active_tracer) {
-    guarded([&] {
-      lent = tracer->buffers_.lend();
-      tracer->events_.thread_seen();
-    });
-  }
-  *buffer = lent.data();
-  *size = lent.size();
-  *max_records = 0;
-}
-
-// Decoded here and now, because the names that records point to may not last.
-void CUPTIAPI Tracer::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
-                                  std::size_t size, std::size_t used) {
-  if (Tracer* tracer = active_tracer) {
-    guarded([&] {
-      if (tracer->stacks_) tracer->stacks_->write_notes();
-      tracer->decoder_.decode({buffer, used});
-    });
-    tracer->buffers_.take_back({buffer, size}, used);
-  }
-}
-
-void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-  Tracer* tracer = active_tracer;
-  if (tracer == nullptr || tracer->out_of_service_) return;
-  guarded([&] {
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) tracer->on_driver_call(id, *static_cast<const CUpti_CallbackData*>(data));
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) tracer->on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
-    if (domain == CUPTI_CB_DOMAIN_STATE) tracer->on_state(id, *static_cast<const CUpti_StateData*>(data));
-  });
-}
-
-void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-  const bool entering = call.callbackSite == CUPTI_API_ENTER;
-  if (!entering && decoder_.driver_api().name(id).ends_with("Synchronize")) events_.host_has_waited();
-  if (stacks_) stacks_->on_call(call);
-  if (!entering) return;
-  switch (id) {
-    case CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain:
-    case CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged:
-      return want_migrations();
-    case CUPTI_DRIVER_TRACE_CBID_cuProfilerStart:
-    case CUPTI_DRIVER_TRACE_CBID_cuProfilerStop:
-      return events_.profiler_api(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
-    default:
-      coefficients_.on_call(subscriber_, id, call);
-      if (is_wait_or_event_call(decoder_.driver_api().name(id))) {
-        sink_.write(describe_wait(cupti_, decoder_.driver_api(), id, call));
-      }
-  }
-}
-
-void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
-  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-    const std::string_view cubin = loaded_cubin(resource);
-    if (!settings_.benchmarks_lead) decoder_.add_module(cubin);
-    if (pc_sampler_ && !cubin.empty()) pc_sampler_->add_module(cubin);
-  }
-  if (stacks_ && std::ranges::count(CallStacks::kGraphEvents, id) > 0) {
-    stacks_->on_graph(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor));
-  }
-  const bool destroyed = id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
-  if (!destroyed && id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return;
-  had_context_ = true;
-  if (pc_sampler_)
-    destroyed ? pc_sampler_->remove_context(resource.context) : pc_sampler_->add_context(resource.context);
-  std::uint32_t context = 0;
-  std::uint32_t device = 0;
-  if (cupti_.GetContextId(resource.context, &context) == CUPTI_SUCCESS &&
-      cupti_.GetDeviceId(resource.context, &device) == CUPTI_SUCCESS) {
-    sink_.write(journal::Context{journal::now(), context, device, destroyed});
-  }
-}
-
-void Tracer::on_state(CUpti_CallbackId id, const CUpti_StateData& state) {
-  const bool fatal = id == CUPTI_CBID_STATE_FATAL_ERROR;
-  if (fatal) out_of_service_ = true;
-  if (id != CUPTI_CBID_STATE_WARNING) sink_.write(journal::Loss{{loss::kCuptiErrors}});
-  const char* message = state.notification.message;
-  sink_.write(journal::Warning{{std::string(fatal ? "CUPTI shut itself down: " : "CUPTI reports: ") +
-                                (message != nullptr ? message : "no message") + " (code " +
-                                std::to_string(state.notification.result) + ")."}});
 }
 
 }  // namespace gpuwork::capture

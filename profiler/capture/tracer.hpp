@@ -11,6 +11,7 @@
 #include "profiler/capture/call_stacks.hpp"
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
+#include "profiler/capture/graph_sampler.hpp"
 #include "profiler/capture/pc_sampler.hpp"
 #include "reports/journal/settings.hpp"
 
@@ -21,6 +22,7 @@ struct TracerEvents {
   std::function<void(bool started)> profiler_api = [](bool) {};
   std::function<void()> thread_seen = [] {};
   std::function<void()> host_has_waited = [] {};
+  std::function<void(const journal::Wait&)> wait_has_ended;  ///< May be empty.
 };
 
 /// CUPTI's buffer callbacks carry no pointer, so a process has one Tracer at a time.
@@ -51,8 +53,8 @@ class Tracer {
   void set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init = false);
   /// Allocations are followed outside windows too, or the peak would be wrong.
   void follow_allocations(bool on);
-  /// For a program that turns out to be a benchmark. Call it while tracing is off.
-  void leave_out_stacks();
+  /// For a program that turns out to be a benchmark: turns tracing off, and leaves out stacks and allocations.
+  void serve_benchmarks();
   /// Notes the coefficients of the next few hundred launches, if tracing is on.
   void sample_coefficients();
 
@@ -60,6 +62,10 @@ class Tracer {
   void flush();
   /// Delivers all buffers. Unfinished records are lost, so the GPU should be idle.
   void flush_all();
+  /// How long CUPTI has held back its oldest buffer.
+  [[nodiscard]] Ns held_ns() { return out_of_service_ ? 0 : buffers_.held_for().count(); }
+  /// Writes where each launching thread is.
+  void write_thread_places();
   /// For the timer: flushes, and in a quiet spell makes sure that the records still come here.
   void tick();
   /// Gives running work up to `patience_ns` to end, and delivers what has.
@@ -76,6 +82,8 @@ class Tracer {
   void follow(CUpti_CallbackDomain domain, CUpti_CallbackId id);
   void start_stacks();
   void switch_kind(CUpti_ActivityKind kind, bool on);
+  void hold_kernel_tracing(bool held);
+  void switch_kernels(KernelTracing kind, bool on);
   void switch_calls(bool on, bool inside_cuda_init);
   void switch_migrations();
   void want_migrations();
@@ -84,6 +92,8 @@ class Tracer {
   void on_state(CUpti_CallbackId id, const CUpti_StateData& state);
   void deliver(std::uint32_t flags);
   void check_for_takeover(std::uint32_t flush_flags);
+
+  static inline std::atomic<Tracer*> active{nullptr};
 
   const Cupti cupti_;
   const journal::CaptureSettings settings_;
@@ -94,6 +104,7 @@ class Tracer {
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;
   std::optional<PcSampler> pc_sampler_;
+  std::optional<GraphSampler> graph_sampler_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 
@@ -104,7 +115,7 @@ class Tracer {
 
   std::mutex switch_mutex_;
   std::optional<KernelTracing> tracing_;
-  bool calls_enabled_singly_ = false, wants_stacks_ = false;
+  bool calls_enabled_singly_ = false, wants_stacks_ = false, kernel_tracing_held_ = false;
   bool migrations_wanted_ = false, migrations_usable_ = false, migrations_on_ = false;
 };
 

@@ -57,10 +57,9 @@ void Collector::start() {
     subscriber_ = subscriber;
     if (settings_.instructions) {
       instructions_.emplace(cupti_, journal_);
-      for (const CUpti_CallbackId id :
-           {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
-        capture::check(cupti_, cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id),
-                       "cuptiEnableCallback");
+      capture::check(cupti_,
+                     cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED),
+                     "cuptiEnableCallback");
     }
     for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls, kProfilerCalls}) {
       for (const CUpti_CallbackId id : ids) {
@@ -89,7 +88,7 @@ void Collector::enter_row(const char* row) {
 void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   auto& collector = *static_cast<Collector*>(self);
   if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-    return capture::guarded([&] { collector.on_resource(id, *static_cast<const CUpti_ResourceData*>(data)); });
+    return capture::guarded([&] { collector.on_module(*static_cast<const CUpti_ResourceData*>(data)); });
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   capture::guarded([&] {
@@ -107,13 +106,9 @@ void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
   });
 }
 
-void Collector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& event) {
-  if (!instructions_) return;
-  if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-    instructions_->end(event.context);
-  } else if (const std::string_view cubin = capture::loaded_cubin(event); !cubin.empty()) {
-    instructions_->add_module(cubin);
-  }
+void Collector::on_module(const CUpti_ResourceData& event) {
+  const std::string_view cubin = capture::loaded_cubin(event);
+  if (instructions_ && !cubin.empty()) instructions_->add_module(cubin);
 }
 
 void Collector::on_graph_launch() {
@@ -182,11 +177,16 @@ void Collector::after_launch(const CUpti_CallbackData& call) {
   const std::uint64_t hold = *call.correlationData;
   if (hold == kHoldsNothing) return;
   if (hold == kHoldsAlone) {
-    try {
-      if (std::exchange(counting_, false) && succeeded(call) && wait_for_gpu()) write_launch(call.context);
-    } catch (const CuptiError& error) {
-      note(error.what());
-    }
+    const auto or_note = [this](const auto& work) {
+      try {
+        work();
+      } catch (const CuptiError& error) {
+        note(error.what());
+      }
+    };
+    if (std::exchange(counting_, false) && succeeded(call) && wait_for_gpu())
+      or_note([&] { write_launch(call.context); });
+    if (instructions_) or_note([&] { instructions_->end(); });
     session_.reset();
     set_clock_running(true);
   }

@@ -101,15 +101,9 @@ void InstructionCounter::begin(CUcontext context) {
   std::uint32_t device = 0;
   capture::check(cupti_, cupti_.GetDeviceId(context, &device), "cuptiGetDeviceId");
   if (configured_.insert(device).second) configure(device);
-  std::unique_lock lock(mutex_);
-  const bool is_new = enabled_.insert(context).second;
-  lock.unlock();
-  if (is_new) {
-    GPUWORK_PROFILE(cupti_, cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params, .ctx = context,
-                    .enableLazyPatching = 1);
-  } else {
-    take_counts(context);
-  }
+  GPUWORK_PROFILE(cupti_, cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params, .ctx = context,
+                  .enableLazyPatching = 1);
+  patched_ = context;
 }
 
 InstructionCounter::CountsByFunction InstructionCounter::take_counts(CUcontext context) {
@@ -156,11 +150,9 @@ void InstructionCounter::write_counts(CUcontext context) {
   }
 }
 
-void InstructionCounter::end(CUcontext context) {
-  std::unique_lock lock(mutex_);
-  if (enabled_.erase(context) == 0) return;
-  lock.unlock();
-  GPUWORK_PROFILE(cupti_, cuptiSassMetricsDisable, CUpti_SassMetricsDisable_Params, .ctx = context);
+void InstructionCounter::end() {
+  if (CUcontext context = std::exchange(patched_, nullptr))
+    GPUWORK_PROFILE(cupti_, cuptiSassMetricsDisable, CUpti_SassMetricsDisable_Params, .ctx = context);
 }
 
 }  // namespace gpuwork::counters

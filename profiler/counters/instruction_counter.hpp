@@ -14,8 +14,8 @@ namespace gpuwork::counters {
 /// The key of `instruction_count` for an instruction that CUPTI has no metric for, or null. `code` starts with it.
 const char* fp64_kind(std::string_view code);
 
-/// CUPTI 13.0 takes one configuration in a process, so patching stays on from the first counted launch. It counts
-/// only that one launch unless kernels are traced serially, so they are, and their records are thrown away.
+/// CUPTI 13.0 takes one configuration in a process. It counts only the first launch unless kernels are traced serially,
+/// so they are, and their records are thrown away.
 class InstructionCounter {
  public:
   /// Throws CuptiError.
@@ -27,8 +27,8 @@ class InstructionCounter {
   /// These two throw CuptiError, and need an idle context. Between them lies one launch.
   void begin(CUcontext context);
   void write_counts(CUcontext context);
-  /// For a context that is about to be destroyed.
-  void end(CUcontext context);
+  /// Takes the patches out again, if there are any. Throws CuptiError.
+  void end();
 
  private:
   /// One of CUPTI's metrics at one instruction.
@@ -39,7 +39,6 @@ class InstructionCounter {
   using CountsByFunction = std::map<std::pair<std::uint32_t, std::string>, std::vector<Count>>;
 
   void configure(std::uint32_t device);
-  /// Of the launches since the last call.
   CountsByFunction take_counts(CUcontext context);
   void identify_modules();
 
@@ -49,10 +48,10 @@ class InstructionCounter {
   std::map<std::uint32_t, std::string> modules_;
   std::set<std::uint32_t> configured_;
   std::map<std::uint64_t, const char*> keys_;  ///< Those of `instruction_count`, by CUPTI's ids.
+  CUcontext patched_ = nullptr;
 
   std::mutex mutex_;  // For what the callbacks of other threads touch:
   std::vector<std::string> new_modules_;
-  std::set<CUcontext> enabled_;
 };
 
 }  // namespace gpuwork::counters

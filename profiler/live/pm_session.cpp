@@ -1,6 +1,7 @@
 #include "profiler/live/pm_session.hpp"
 
 #include "profiler/capture/guard.hpp"
+#include "profiler/counters/session.hpp"
 
 namespace gpuwork::live {
 namespace {
@@ -17,10 +18,7 @@ CUpti_PmSampling_TriggerMode trigger_of(const counters::Chip& chip) {
 }  // namespace
 
 counters::Chip identify_sampled_chip(const capture::Cupti& cupti, std::size_t ordinal) {
-  counters::Chip chip{
-      .name = GPUWORK_PROFILE(cupti, cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = ordinal)
-                  .pChipName,
-      .profiler = CUPTI_PROFILER_TYPE_PM_SAMPLING};
+  counters::Chip chip{.name = counters::chip_name(cupti, ordinal), .profiler = CUPTI_PROFILER_TYPE_PM_SAMPLING};
   // The first call, without a buffer, gives the size.
   for (int call = 0; call < 2; ++call) {
     chip.availability.resize(GPUWORK_PROFILE(cupti, cuptiPmSamplingGetCounterAvailability,

@@ -64,10 +64,28 @@ ThreadStacks::Thread& ThreadStacks::this_thread() {
   return *thread;
 }
 
-StackId ThreadStacks::enter_call() {
+StackId ThreadStacks::enter_call(const char* function) {
   Thread& thread = this_thread();
   thread.progress.store((thread.progress.load(std::memory_order_relaxed) + 1) | 1U, std::memory_order_relaxed);
-  return stack_of(thread);
+  const StackId stack = stack_of(thread);
+  thread.last_function.store(function, std::memory_order_relaxed);
+  thread.last_stack.store(stack, std::memory_order_relaxed);
+  return stack;
+}
+
+void ThreadStacks::write_places() {
+  std::optional<PythonStacks> reader;
+  if (can_sample_ && !python_->interpreter.shuts_down()) reader.emplace(*python_);
+  const std::scoped_lock lock(threads_mutex_);
+  for (const auto& thread : threads_) {
+    if (thread->ended) continue;
+    const char* function = thread->progress % 2 != 0 ? thread->last_function.load() : nullptr;
+    Sighting sighting;
+    if (function == nullptr && reader && thread->state != 0) reader->look_at(*thread, sighting);
+    sink_.write(journal::StuckThread{thread->id,
+                                     function != nullptr ? thread->last_stack.load() : sighting.stack,
+                                     {function != nullptr ? function : ""}});
+  }
 }
 
 void ThreadStacks::leave_call() {

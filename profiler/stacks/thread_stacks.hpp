@@ -29,8 +29,11 @@ class ThreadStacks {
   /// PyTorch's autograd engine and of XLA do, has that thread's frames outside its own.
   StackId of_this_thread() { return stack_of(this_thread()); }
   /// The same, and the thread is not sampled until it leaves the call.
-  StackId enter_call();
+  /// The name of the function must last.
+  StackId enter_call(const char* function = nullptr);
   void leave_call();
+  /// Writes a StuckThread for each. Outside a call, only a thread of Python has a stack.
+  void write_places();
 
   /// One thread at a time calls these: the first every HostSampler::kPeriodNs, the second when it stops doing so.
   void sample();
@@ -42,6 +45,8 @@ class ThreadStacks {
     bool is_autograd = false;
     std::atomic<std::uint64_t> progress{0};  ///< Rises at each entry and exit, and is odd inside a call.
     std::atomic<bool> ended{false};
+    std::atomic<const char*> last_function{nullptr};
+    std::atomic<StackId> last_stack{0};
     // The thread's own:
     std::optional<NativeStacks> native;
     std::optional<PythonStacks> python;

@@ -9,6 +9,10 @@
 namespace gpuwork {
 
 Run read_journal_file(InputFile& input);
+/// Some files of a journal.
+Run read_journal_paths(std::vector<std::filesystem::path> paths);
 Run read_journal_folder(const std::filesystem::path& folder);
+
+bool is_watch_journal(const std::filesystem::path& path);
 
 }  // namespace gpuwork

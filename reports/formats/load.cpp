@@ -122,13 +122,16 @@ std::vector<std::string> doubts_about_merging(const std::vector<Run>& runs) {
 }  // namespace
 
 std::vector<fs::path> run_files_in(const fs::path& folder) {
+  // The reports beside them only repeat parts of them.
+  if (std::vector<fs::path> watched = entries_of(folder, is_watch_journal); !watched.empty()) return watched;
   return at_least_one(entries_of(folder, is_run_file), folder);
 }
 
 std::vector<fs::path> run_files_and_folders_in(const fs::path& folder) {
   const auto holds_results = [](const fs::path& path) {
     if (!is_folder(path)) return holds_run(path);
-    return !is_folder_of_runs(path) || !entries_of(path, is_run_file).empty();
+    return !is_folder_of_runs(path) || !entries_of(path, is_run_file).empty() ||
+           !entries_of(path, is_watch_journal).empty();
   };
   return at_least_one(entries_of(folder, holds_results), folder);
 }

@@ -26,7 +26,7 @@ std::string name_of_inputs(const std::vector<std::filesystem::path>& paths);
 std::vector<std::filesystem::path> run_inputs_of(const std::vector<std::filesystem::path>& paths);
 
 /// The files that `load_run` takes from a folder, in the natural order of their names: not hidden files, logs, notes or
-/// pictures. Throws InputError if there is none.
+/// pictures. Of a folder of `watch`, its journals. Throws InputError if there is none.
 std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& folder);
 
 /// The same, together with the subfolders that are journals or hold such files.

@@ -12,6 +12,7 @@
 #include "reports/journal/fragments.hpp"
 #include "reports/journal/links.hpp"
 #include "reports/journal/ranks.hpp"
+#include "reports/journal/stuck_works.hpp"
 #include "reports/model/chip.hpp"
 #include "reports/model/cupti_faults.hpp"
 #include "reports/model/normalize.hpp"
@@ -33,6 +34,10 @@ class Assembler::File final : public Sink {
   explicit File(Assembler& owner) : owner_(owner), run_(owner.run_), timeline_(run_.timeline) {}
 
   void write(const Record& record) override {
+    if (repeated_ > 0 && !std::holds_alternative<SegmentStart>(record)) {
+      --repeated_;
+      return;
+    }
     std::visit([this](const auto& typed) { add(typed); }, record);
   }
 
@@ -43,7 +48,9 @@ class Assembler::File final : public Sink {
       timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
     }
     for (const auto& [operation, copy] : peer_copies_) timeline_.operations.work[operation] = work_of(copy);
+    finish_graph_replays();
     stacks_.finish(links_);
+    stuck_.finish(waits_, [&](std::int64_t id) { return timeline_.threads[thread(id)].name; });
     finish_waits();
     for (const Coefficient& each : coefficients_) {
       if (const Index call = links_.find(each.call.id); call != kNone) timeline_.coefficients.add({call, each.hash});
@@ -189,6 +196,7 @@ class Assembler::File final : public Sink {
   void add(const WindowEdge& edge) {
     const Ns time = since_origin(edge.time);
     const Index owner = process_index();
+    has_windows_ = true;
     // A process with no window counts as traced throughout, so one that starts outside gets an empty window.
     if (!edge.open) timeline_.windows.push_back({owner, std::min(window_start_.value_or(time), time), time});
     window_start_ = edge.open ? std::optional(time) : std::nullopt;
@@ -207,6 +215,22 @@ class Assembler::File final : public Sink {
     since_origin(end.time);
     state_.ended = true;
   }
+  void add(const SegmentStart& start) {
+    const Ns time = since_origin(start.time);
+    if (state_.process == kNone && start.number > 0) window_start_ = time;
+    repeated_ = state_.process == kNone ? 0 : start.repeated;
+    state_.ended = false;
+    in_segments_ = true;
+  }
+  void add(const SegmentEnd& end) { add(End{end.time}); }
+  void add(const SignOfLife& sign) { since_origin(sign.time); }
+  void add(const StuckWork& work) {
+    since_origin(work.noticed);
+    stuck_.add(work, process_index());
+  }
+  void add(const StuckThread& thread) { stuck_.add(thread); }
+  void add(const StuckEnd& end) { stuck_.add(end); }
+  void add(const GraphReplay& replay) { graph_replays_[replay.call.id] = replay.graph; }
   void add(const GpuFact& fact) { owner_.readings_.add(fact); }
   void add(const GpuState& state) {
     since_origin(state.time);
@@ -221,6 +245,10 @@ class Assembler::File final : public Sink {
   void add(const CountedLaunch& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
   void add(const CountedShape& launch) { owner_.counters_.add(launch, std::exchange(counter_values_, {})); }
   void add(const ModuleLines& lines) { owner_.gpu_lines_.try_emplace(lines.module, lines.table.view); }
+  void add(const SubroutineCall& call) {
+    if (const auto lines = owner_.gpu_lines_.find(call.module); lines != owner_.gpu_lines_.end())
+      lines->second.add(call);
+  }
   void add(const InstructionSamples& samples) { owner_.samples_.add(samples); }
   void add(const InstructionCount& count) { instruction_counts_.add(count); }
   void add(const PatchedLaunch& launch) {
@@ -339,8 +367,26 @@ class Assembler::File final : public Sink {
   void finish_collectives() {
     if (collectives_.empty()) return;
     add_collectives(timeline_, std::move(collectives_), first_call_, first_operation_);
-    const bool has_windows = std::ranges::count(timeline_.windows, state_.process, &Window::process) > 0;
-    timeline_.trace_ends.add({state_.last_time_ns, state_.process, state_.ended && !has_loss_ && !has_windows});
+    // Segments are whole up to their last sign of life.
+    timeline_.trace_ends.add(
+        {state_.last_time_ns, state_.process, (state_.ended || in_segments_) && !has_loss_ && !has_windows_});
+  }
+
+  void finish_graph_replays() {
+    if (graph_replays_.empty()) return;
+    std::map<std::pair<Index, std::int64_t>, Index> marked;
+    for (std::size_t i = 0; i < launches_.size(); ++i) {
+      const auto replay = graph_replays_.find(launches_[i]);
+      if (replay == graph_replays_.end()) continue;
+      Index& work = timeline_.operations.work[first_operation_ + i];
+      const auto [known, added] = marked.try_emplace({work, replay->second});
+      if (added) {
+        Work of_graph = timeline_.works[work];
+        of_graph.sampled_graph = replay->second;
+        known->second = owner_.works_(of_graph);
+      }
+      work = known->second;
+    }
   }
 
   void finish_streams() {
@@ -389,7 +435,10 @@ class Assembler::File final : public Sink {
   std::vector<Allocation> allocations_;
   std::vector<Coefficient> coefficients_;
   std::vector<CalledCollective> collectives_;
-  bool has_loss_ = false;
+  StuckWorks stuck_{run_, stacks_};
+  std::unordered_map<std::int64_t, std::int64_t> graph_replays_;
+  std::int64_t repeated_ = 0;  // The records that are still to be passed over.
+  bool has_loss_ = false, has_windows_ = false, in_segments_ = false;
   std::vector<std::pair<std::int64_t, std::string>> untimed_;
   std::optional<Ns> window_start_;
   CounterValues counter_values_;
@@ -400,8 +449,12 @@ Assembler::Assembler(Time origin, DocumentDecoder decode)
     : decode_(decode), run_{.source = "record", .start_unix_ns = origin.unix_ns, .repetitions = {Repetition{}}} {}
 
 FileState Assembler::add_file(std::istream& blocks) {
+  return add_records([&](Sink& sink) { return decode_blocks(blocks, sink); });
+}
+
+FileState Assembler::add_records(const std::function<BlocksEnd(Sink&)>& decode) {
   File file(*this);
-  const BlocksEnd end = decode_blocks(blocks, file);
+  const BlocksEnd end = decode(file);
   FileState state = file.finish();
   state.blocks = end;
   return state;

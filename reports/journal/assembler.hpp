@@ -1,6 +1,7 @@
 // Builds a Run from the records of journal files.
 #pragma once
 
+#include <functional>
 #include <istream>
 
 #include "reports/journal/code_profiles.hpp"
@@ -36,6 +37,8 @@ class Assembler {
 
   /// Reads the blocks of one file. Throws InputError.
   FileState add_file(std::istream& blocks);
+  /// The same for what `decode` gives its sink, such as the segments of one process.
+  FileState add_records(const std::function<BlocksEnd(Sink&)>& decode);
 
   Run& run() { return run_; }
   /// The run, normalized.

@@ -11,7 +11,8 @@ namespace {
 
 std::set<std::string_view> names_of_work(const Run& run) {
   std::set<std::string_view> names;
-  for (const Work& work : run.timeline.works) {
+  for (const Index used : std::set(run.timeline.operations.work.begin(), run.timeline.operations.work.end())) {
+    const Work& work = run.timeline.works[used];
     if (work.kind == WorkKind::kernel) names.insert(work.name);
   }
   for (const Benchmark& row : run.benchmarks) {
@@ -20,6 +21,21 @@ std::set<std::string_view> names_of_work(const Run& run) {
     }
   }
   return names;
+}
+
+/// While it samples, a process traces all its kernels. Those between windows have no launch.
+void drop_kernels_between_windows(Timeline& timeline) {
+  std::map<Index, std::vector<Interval>> times;
+  for (const Window& window : timeline.windows) times[window.process].push_back({window.start_ns, window.end_ns});
+  const std::map<Index, TimeSet> windows(times.begin(), times.end());
+  Operations& operations = timeline.operations;
+  keep_rows_if(operations, [&](Index row) {
+    const auto own = windows.find(timeline.stream_of(row).process);
+    return operations.call[row] != kNone || timeline.works[operations.work[row]].kind != WorkKind::kernel ||
+           own == windows.end() ||
+           (timeline.calls.size() == 0 &&
+            own->second.within({operations.start_ns[row], operations.start_ns[row] + 1}) > 0);
+  });
 }
 
 }  // namespace
@@ -49,14 +65,18 @@ std::vector<CodeProfile> InstructionSums::profiles(const LinesOfModules& lines) 
 }
 
 void add_samples(Run& run, std::vector<CodeProfile> sampled) {
+  const bool asked = run.settings.contains("source");
+  if (!asked && sampled.empty()) return;
+  if (has_windows(run)) drop_kernels_between_windows(run.timeline);
   const std::set<std::string_view> traced = names_of_work(run);
-  // Also sampled are what was launched before a window and runs in it, a benchmark's set-up, and the harness's kernels.
+  // Sampling goes on between windows, and while a benchmark's set-up and the harness's own kernels run.
   if (has_windows(run) || !run.benchmarks.empty())
     std::erase_if(sampled, [&](const CodeProfile& code) { return !traced.contains(code.function); });
   run.sampled_code = std::move(sampled);
+  if (has_windows(run) && !run.sampled_code.empty())
+    run.warnings.emplace_back("--source: a kernel's samples include its launches outside the windows.");
   const auto explains = [](const std::string& warning) { return warning.starts_with("--source:"); };
-  if (run.settings.contains("source") && run.sampled_code.empty() && !traced.empty() &&
-      std::ranges::none_of(run.warnings, explains)) {
+  if (asked && run.sampled_code.empty() && !traced.empty() && std::ranges::none_of(run.warnings, explains)) {
     run.warnings.emplace_back("--source: no sample fell into a kernel; they must run for some microseconds in all.");
   }
 }

@@ -58,7 +58,8 @@ void CounterMeans::add_to(Run& run) const {
   };
   for (const std::string& problem : problems_) warn(problem);
   const auto lacking = std::ranges::count_if(sums_, [](const auto& each) { return each.second.code.empty(); });
-  if (run.settings.contains("source") && lacking > 0) {
+  // A pass inside a Python process has no end, and no second one follows it.
+  if (run.settings.contains("source") && lacking > 0 && ended_with_filter_) {
     warn(fmt::format(
         "{} of {} kernels and shapes have no counts for their instructions, and so no causes; choose one with "
         "--counter-kernels",

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <deque>
 #include <string>
+#include <utility>
 
 #include "reports/base/error.hpp"
 
@@ -22,8 +23,16 @@ Number fixed_at(const char* bytes) {
   return value;
 }
 
-class Decoder {
+}  // namespace
+
+class FileDecoder::Fields {
  public:
+  void begin_file() {
+    last_time_ = 0;
+    earlier_texts_ = texts_.size();
+    has_correlation_ = false;
+  }
+
   void decode(std::string_view block, Sink& sink) {
     rest_ = block;
     while (!rest_.empty()) {
@@ -38,7 +47,7 @@ class Decoder {
  private:
   template <std::size_t... tags>
   void dispatch(std::size_t tag, Sink& sink, std::index_sequence<tags...> /*all*/) {
-    static constexpr std::array kReaders{&Decoder::read_record<tags>...};
+    static constexpr std::array kReaders{&Fields::read_record<tags>...};
     (this->*kReaders[tag])(sink);
   }
 
@@ -80,16 +89,21 @@ class Decoder {
 
   void get(Correlation& correlation) {
     const std::int64_t step = integer();
-    if (step != 0) correlation.id = last_correlation_ += static_cast<std::int32_t>(step > 0 ? step - 1 : step);
+    if (step == 0) return;
+    auto distance = static_cast<std::uint32_t>(step > 0 ? step - 1 : step);
+    // A file's first is counted from 0.
+    if (!std::exchange(has_correlation_, true)) distance -= static_cast<std::uint32_t>(last_correlation_);
+    correlation.id = last_correlation_ += static_cast<std::int32_t>(distance);
   }
 
   void get(Text& text) {
     auto number = static_cast<std::uint64_t>(integer());
     if (number == 0) {
       texts_.emplace_back(take(static_cast<std::uint64_t>(integer())));
-      number = texts_.size();
+      number = texts_.size() - earlier_texts_;
     }
-    if (number > texts_.size()) throw InputError("a record names a text that is not there");
+    if (number > texts_.size() - earlier_texts_) throw InputError("a record names a text that is not there");
+    number += earlier_texts_;
     text = {texts_[number - 1], static_cast<std::uint32_t>(number)};
   }
 
@@ -103,9 +117,9 @@ class Decoder {
   std::string_view rest_;
   std::int64_t last_time_ = 0, last_correlation_ = 0;
   std::deque<std::string> texts_;
+  std::size_t earlier_texts_ = 0;
+  bool has_correlation_ = false;
 };
-
-}  // namespace
 
 std::optional<Time> read_file_header(std::istream& file) {
   std::array<char, kFileHeaderBytes> header{};
@@ -124,8 +138,12 @@ std::optional<Time> read_file_header(std::istream& file) {
   return created;
 }
 
-BlocksEnd decode_blocks(std::istream& file, Sink& sink) {
-  Decoder decoder;
+FileDecoder::FileDecoder() : fields_(std::make_unique<Fields>()) {}
+
+FileDecoder::~FileDecoder() = default;
+
+BlocksEnd FileDecoder::decode(std::istream& file, Sink& sink) {
+  fields_->begin_file();
   std::string block;
   for (std::size_t offset = kFileHeaderBytes;; offset += kBlockHeaderBytes + block.size()) {
     std::array<char, kBlockHeaderBytes> header{};
@@ -138,7 +156,7 @@ BlocksEnd decode_blocks(std::istream& file, Sink& sink) {
       return BlocksEnd::damaged;
     }
     try {
-      decoder.decode(block, sink);
+      fields_->decode(block, sink);
     } catch (const InputError& error) {
       throw InputError(fmt::format("block at byte {}: {}", offset, error.what()));
     }

@@ -27,6 +27,19 @@ std::optional<Time> time_in_name(const std::filesystem::path& file) {
   return is_time && std::string_view(rest, end) == kFileSuffix ? std::optional(time) : std::nullopt;
 }
 
+std::optional<SegmentName> segment_in_name(const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  const std::size_t mark = name.rfind(kSegmentMark);
+  if (mark == std::string::npos) return std::nullopt;
+  SegmentName segment{name.substr(0, mark)};
+  // HOST-PID-TIME
+  const std::size_t before_pid = segment.process.rfind('-', segment.process.rfind('-') - 1);
+  std::from_chars(&name[before_pid + 1], &name[mark], segment.pid);
+  const auto [rest, error] =
+      std::from_chars(&name[mark + kSegmentMark.size()], name.data() + name.size(), segment.number);
+  return error == std::errc() && *rest == '-' && segment.number >= 0 ? std::optional(segment) : std::nullopt;
+}
+
 std::string list_files(const std::vector<std::filesystem::path>& files) {
   std::string list;
   for (const std::filesystem::path& file : files) {

@@ -86,14 +86,19 @@ Index FileStacks::find(std::int64_t id) const {
   return found == of_id_.end() ? kNone : found->second;
 }
 
+Index FileStacks::of_call(std::int64_t correlation) const {
+  const auto found = std::ranges::find(of_calls_, correlation, &std::pair<std::int64_t, Index>::first);
+  return found == of_calls_.end() ? kNone : found->second;
+}
+
 void FileStacks::finish(CallLinks& links) {
-  std::vector<Index>& of_call = timeline_.calls.stack;
+  std::vector<Index>& stacks = timeline_.calls.stack;
   for (const auto& [correlation, stack] : of_calls_) {
-    if (const Index call = links.find(correlation); call != kNone && of_call[call] == kNone) of_call[call] = stack;
+    if (const Index call = links.find(correlation); call != kNone && stacks[call] == kNone) stacks[call] = stack;
   }
   for (const auto& [operation, stack] : of_nodes_) {
     const Index call = timeline_.operations.call[operation];
-    timeline_.operations.stack[operation] = stacks_.join(call == kNone ? kNone : of_call[call], stack);
+    timeline_.operations.stack[operation] = stacks_.join(call == kNone ? kNone : stacks[call], stack);
   }
 }
 

@@ -47,6 +47,9 @@ class FileStacks {
   /// kNone for an id whose record was lost.
   [[nodiscard]] Index find(std::int64_t id) const;
 
+  /// Also of a call that has no record. It is slow.
+  [[nodiscard]] Index of_call(std::int64_t correlation) const;
+
   /// Call it once the operations have their calls.
   void finish(CallLinks& links);
 

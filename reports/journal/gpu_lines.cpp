@@ -6,6 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "reports/model/library_code.hpp"
@@ -79,7 +80,41 @@ GpuLines::GpuLines(std::string_view table) {
   }
 }
 
+void GpuLines::add(const SubroutineCall& call) {
+  const auto row = starts_.lower_bound(call.first);
+  if (row != starts_.end() && row->first < static_cast<std::uint64_t>(call.end) && row->second != kNone) return;
+  Subroutine& called = subroutines_[call.first];
+  called.end = call.end;
+  called.calls.push_back(call.address);
+}
+
+const GpuLines::Subroutine* GpuLines::subroutine_at(std::uint64_t address) const {
+  const auto next = subroutines_.upper_bound(address);
+  return next != subroutines_.begin() && address < std::prev(next)->second.end ? &std::prev(next)->second : nullptr;
+}
+
 std::vector<Frame> GpuLines::frames_at(std::uint64_t address) const {
+  const auto own_part = [](std::vector<Frame> frames) {
+    while (frames.size() > 1 && frames.back().library) frames.pop_back();
+    return frames;
+  };
+  if (subroutine_at(address) == nullptr) return listed_frames_at(address);
+  std::set<const Subroutine*> seen;
+  std::set<std::vector<Frame>> callers;
+  for (std::vector pending{address}; !pending.empty() && callers.size() < 2;) {
+    const std::uint64_t next = pending.back();
+    pending.pop_back();
+    const Subroutine* inside = subroutine_at(next);
+    if (inside == nullptr) {
+      callers.insert(own_part(listed_frames_at(next)));
+    } else if (seen.insert(inside).second) {
+      std::ranges::copy(inside->calls, std::back_inserter(pending));
+    }
+  }
+  return callers.size() == 1 ? *callers.begin() : std::vector<Frame>{};
+}
+
+std::vector<Frame> GpuLines::listed_frames_at(std::uint64_t address) const {
   const auto next = starts_.upper_bound(address);
   std::vector<Frame> frames;
   Index row = next == starts_.begin() ? kNone : std::prev(next)->second;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <memory>
 #include <ranges>
 #include <sstream>
@@ -90,6 +91,53 @@ void account_for_files(Run& run, const journal::FileState& supervisor, const std
   }
 }
 
+/// A file, or the segments of one process by their numbers.
+using Chain = std::multimap<std::int64_t, const JournalFile*>;
+
+/// In the order of their first files.
+std::vector<Chain> chains_of(const std::vector<const JournalFile*>& files) {
+  std::vector<Chain> chains;
+  std::map<std::string, std::size_t> of_process;
+  for (const JournalFile* file : files) {
+    const std::optional<journal::SegmentName> segment = journal::segment_in_name(file->path);
+    const std::size_t position =
+        segment ? of_process.try_emplace(segment->process, chains.size()).first->second : chains.size();
+    chains.resize(std::max(chains.size(), position + 1));
+    chains[position].emplace(segment ? segment->number : 0, file);
+  }
+  return chains;
+}
+
+journal::FileState add_chain(journal::Assembler& assembler, const Chain& chain) {
+  Run& run = assembler.run();
+  const JournalFile* last = chain.rbegin()->second;
+  const journal::FileState state = assembler.add_records([&](journal::Sink& sink) {
+    journal::FileDecoder decoder;
+    journal::BlocksEnd end = journal::BlocksEnd::cut;
+    for (const JournalFile* file : std::views::values(chain)) {
+      end = journal::BlocksEnd::cut;
+      with_blocks(*file, [&](std::istream& blocks, journal::Time created) {
+        account_for_header(run, file->path, created);
+        end = decoder.decode(blocks, sink);
+      });
+      const bool failed = unpacked_extension(file->path) == journal::kFailedSuffix;
+      if (file == last || (end == journal::BlocksEnd::clean && !failed)) continue;
+      ++run.loss[failed ? loss::kWriteFailures : loss::kDamagedBlocks];
+      run.warnings.push_back(
+          fmt::format("{} is cut or damaged, so a part of it is missing.", file->path.filename().string()));
+    }
+    return end;
+  });
+  if (const std::int64_t missing = chain.rbegin()->first - chain.begin()->first - (std::ssize(chain) - 1);
+      missing > 0) {
+    run.loss[loss::kMissingFiles] += std::min<std::int64_t>(missing, UINT32_MAX);
+    run.warnings.push_back(
+        fmt::format("The journal lacks {} before {}.", counted(missing, "segment"), last->path.filename().string()));
+  }
+  account_for_end(run, last->path, state);
+  return state;
+}
+
 void explain_emptiness(Run& run, bool used_cuda) {
   if (run.timeline.operations.size() > 0 || !run.benchmarks.empty() || !run.complete()) return;
   if (!used_cuda) {
@@ -142,13 +190,8 @@ Run read_journal_files(const std::vector<JournalFile>& files, journal::DocumentD
   });
   bool used_cuda = false;
   const std::vector<fs::path> paths = transformed(files, &JournalFile::path);
-  for (const JournalFile* file : std::views::values(by_age)) {
-    journal::FileState state{.blocks = journal::BlocksEnd::cut};
-    with_blocks(*file, [&](std::istream& blocks, journal::Time created) {
-      account_for_header(assembler.run(), file->path, created);
-      state = assembler.add_file(blocks);
-    });
-    account_for_end(assembler.run(), file->path, state);
+  for (const Chain& chain : chains_of(transformed(by_age, [](const auto& entry) { return entry.second; }))) {
+    const journal::FileState state = add_chain(assembler, chain);
     if (state.ended && state.process == kNone) account_for_files(assembler.run(), state, paths);
     used_cuda = used_cuda || state.used_cuda;
   }

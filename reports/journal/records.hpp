@@ -33,6 +33,8 @@ inline constexpr std::string_view kSupervisorStem = "_run";
 /// stands by itself, so they have no End.
 inline constexpr std::string_view kReadingsStem = "_gpus";
 inline constexpr std::string_view kCountersStem = "_counters";
+/// Stands between a process's part of a segment's name and its number.
+inline constexpr std::string_view kSegmentMark = ".segment";
 /// Added to the name of a file that could not be written any further, which is all that a full disk allows.
 inline constexpr std::string_view kFailedSuffix = ".failed";
 
@@ -443,13 +445,78 @@ struct CollectiveCall {
   static void fields(auto& r, auto& io) { io(r.time, r.thread, r.group, r.kind, r.sequence, r.bytes, r.ranks); }
 };
 
+/// In a module's code, a call of the subroutine in [first, end). It follows the module's lines, and has their
+/// addresses.
+struct SubroutineCall {
+  std::int64_t module = 0, address = 0, first = 0, end = 0;
+  static void fields(auto& r, auto& io) { io(r.module, r.address, r.first, r.end); }
+};
+
+/// The first record of a segment, which is one of a process's files under `watch`. They count from 0. The next
+/// `repeated` records are known from earlier segments.
+struct SegmentStart {
+  Time time;
+  std::int64_t number = 0, repeated = 0;
+  static void fields(auto& r, auto& io) { io(r.time, r.number, r.repeated); }
+};
+
+/// The last record of a segment, unless it has the process's End.
+struct SegmentEnd {
+  Time time;
+  static void fields(auto& r, auto& io) { io(r.time); }
+};
+
+/// A segment's process was still running then.
+struct SignOfLife {
+  Time time;
+  static void fields(auto& r, auto& io) { io(r.time); }
+};
+
+/// The first work of a stream that had not ended when it was `seen`, and of whose end there was no sign when it was
+/// `noticed`. Its start is the earliest that it can have had.
+struct StuckWork {
+  std::int64_t id = 0;
+  Place place;
+  Time seen, noticed;
+  WorkKind kind = WorkKind::kernel;
+  Text name, next;          ///< Mangled. The second is of the work behind it.
+  std::int64_t behind = 0;  ///< Operations that were queued on its stream.
+  std::int64_t stack = 0;   ///< As in NodeStack.
+  static void fields(auto& r, auto& io) {
+    Place::fields(r.place, io);
+    io(r.id, r.seen, r.noticed, r.kind, r.name, r.next, r.behind, r.stack);
+  }
+};
+
+/// Where a thread was when the latest StuckWork was noticed.
+struct StuckThread {
+  std::int64_t thread = 0, stack = 0;
+  Text function;  ///< Of the driver, or empty if it was in none.
+  static void fields(auto& r, auto& io) { io(r.thread, r.stack, r.function); }
+};
+
+/// It had ended by then. If that bounds its time, a record of the work comes before this one.
+struct StuckEnd {
+  std::int64_t id = 0;
+  Time time;
+  static void fields(auto& r, auto& io) { io(r.id, r.time); }
+};
+
+/// Under `--graphs sample`, which of a process's graphs a call launches. They count from 1.
+struct GraphReplay {
+  Correlation call;
+  std::int64_t graph = 0;
+  static void fields(auto& r, auto& io) { io(r.call, r.graph); }
+};
+
 using Record =
     std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation, Overhead,
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
                  Warning, Document, RunningRow, End, GpuFact, GpuState, CounterValue, CountedLaunch, CounterProblem,
                  CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
                  NativeStack, CallStack, NodeStack, HostSample, CountedShape, LiveSample, LiveProblem, ModuleLines,
-                 InstructionSamples, InstructionCount, PatchedLaunch, CollectiveCall>;
+                 InstructionSamples, InstructionCount, PatchedLaunch, CollectiveCall, SubroutineCall, SegmentStart,
+                 SegmentEnd, SignOfLife, StuckWork, StuckThread, StuckEnd, GraphReplay>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

@@ -20,6 +20,10 @@ void each_setting(auto& settings, auto&& visit) {
   visit("turn_ns", settings.turn_ns);
   visit("stacks", settings.stacks);
   visit("source", settings.source);
+  visit("segment_ns", settings.segment_ns);
+  visit("most_segments", settings.most_segments);
+  visit("stuck_ns", settings.stuck_ns);
+  visit("cost_percent", settings.cost_percent);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct CaptureSettings {
   /// A benchmark program may then turn tracing on and off, and keeps only the iterations that it picks.
   bool benchmarks_lead = true;
   std::string api = "launch";           ///< "none", "launch" or "all"
-  std::string graphs = "node";          ///< "node" or "graph"
+  std::string graphs = "node";          ///< "node", "graph" or "sample"
   std::string unified_memory = "auto";  ///< "auto", "on" or "off"
 
   // Tracing is on while all of the following allow it.
@@ -39,7 +39,15 @@ struct CaptureSettings {
   bool stacks = true;   ///< Of the calls that are kept.
   bool source = false;  ///< Kernels' instructions are sampled.
 
-  [[nodiscard]] bool windowed() const { return opens_unix_ns != 0 || profiler_api || !range.empty(); }
+  // Under `watch`; 0 turns each off.
+  Ns segment_ns = 0;               ///< The journal is a chain of segments of about this length.
+  std::int64_t most_segments = 0;  ///< That a process leaves on disk.
+  Ns stuck_ns = 0;                 ///< Work that has not ended for this long is named.
+  double cost_percent = 0;         ///< Tracing is on only as much as costs this share of the time.
+
+  [[nodiscard]] bool windowed() const {
+    return cost_percent > 0 || opens_unix_ns != 0 || profiler_api || !range.empty();
+  }
   bool operator==(const CaptureSettings&) const = default;
 };
 

@@ -18,7 +18,7 @@ Writer::Writer(const std::string& folder, const std::string& stem, std::size_t l
 void Writer::write(const Record& record) {
   const std::scoped_lock lock(encoder_mutex_);
   if (ended_) return;
-  ended_ = std::holds_alternative<End>(record);
+  ended_ = std::holds_alternative<End>(record) || std::holds_alternative<SegmentEnd>(record);
   if (encoder_.pending_bytes() >= limit_bytes_ && !ended_) {
     ++dropped_;
   } else {
@@ -31,6 +31,7 @@ int Writer::flush() {
   std::unique_lock lock(encoder_mutex_);
   if (dropped_ > 0) encoder_.add(Loss{{loss::kDroppedByWriter}, std::exchange(dropped_, 0)});
   const std::string blocks = encoder_.take_blocks();
+  taken_bytes_ += blocks.size();
   lock.unlock();
 
   if (error_ != 0 || blocks.empty()) return error_;
@@ -38,6 +39,11 @@ int Writer::flush() {
   made_ = true;
   if (error_ != 0) std::rename(path_.c_str(), (path_ + std::string(kFailedSuffix)).c_str());
   return error_;
+}
+
+std::size_t Writer::size_bytes() {
+  const std::scoped_lock lock(encoder_mutex_);
+  return taken_bytes_ + encoder_.pending_bytes();
 }
 
 // The file is open only meanwhile: a program may close all descriptors, and reuse their numbers for its own files.

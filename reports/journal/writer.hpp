@@ -21,6 +21,10 @@ class Writer final : public Sink {
   /// Appends what is pending. Returns 0, or the errno of the write that failed; after that the file takes no more.
   int flush();
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Of what has been written, whether it is flushed or not.
+  [[nodiscard]] std::size_t size_bytes();
+
  private:
   int append(std::string_view bytes);
 
@@ -34,6 +38,7 @@ class Writer final : public Sink {
 
   std::mutex encoder_mutex_;
   Encoder encoder_;
+  std::size_t taken_bytes_ = 0;
   std::int64_t dropped_ = 0;
   bool ended_ = false;
 };

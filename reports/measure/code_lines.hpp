@@ -1,6 +1,7 @@
 // The lines of the user's own code, and the one that each call stack belongs to.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,9 @@ class CodeLines {
   [[nodiscard]] Index of(Index stack) const {
     const Index frame = own_.frame(stack);
     return frame == kNone ? kNone : of_frame_[frame];
+  }
+  [[nodiscard]] std::optional<CodeLine> line_of(Index stack) const {
+    return of(stack) == kNone ? std::nullopt : std::optional(lines_[of(stack)]);
   }
   [[nodiscard]] const OwnCode& own() const { return own_; }
 

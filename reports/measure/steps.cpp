@@ -200,8 +200,11 @@ Interval time_of_steps(const Timeline& timeline, std::span<const Step> steps) {
 
 class StepFinder {
  public:
-  StepFinder(const Run& run, const RunFilter& filter)
-      : timeline_(run.timeline), sequences_(launch_sequences(run)), counted_(step_times(run, filter)) {
+  StepFinder(const Run& run, const RunFilter& filter, WarmUp warm_up)
+      : timeline_(run.timeline),
+        sequences_(launch_sequences(run)),
+        counted_(step_times(run, filter)),
+        warm_up_(warm_up) {
     found.timed.resize(timeline_.operations.size());
     for (const LaunchSequence& sequence : sequences_) {
       for (Index i = 0; i < sequence.size(); ++i) {
@@ -274,7 +277,7 @@ class StepFinder {
     const auto instant = [](const Step& step) { return step.time.length() == 0; };
     if (found.source == "sequence" && 2 * std::ranges::count_if(steps, instant) >= std::ssize(steps)) return false;
     const std::vector<Ns> first_runs = first_runs_of_kernels(timeline_, process);
-    const std::span<Step> steady = steady_steps(steps, first_runs);
+    const std::span<Step> steady = warm_up_ == WarmUp::kept ? steps : steady_steps(steps, first_runs);
     found.left_out += std::ssize(steps) - std::ssize(steady);
     found.times.push_back({process,
                            time_of_steps(timeline_, steps),
@@ -289,6 +292,7 @@ class StepFinder {
   const Timeline& timeline_;
   std::vector<LaunchSequence> sequences_;
   std::vector<TimeSet> counted_;
+  WarmUp warm_up_;
 };
 
 }  // namespace
@@ -302,10 +306,10 @@ bool marks_step(std::string_view name, std::string_view stem) {
   return !longer_number && !name.empty() && name.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-Steps find_steps(const Run& run, const AnalysisOptions& options) {
+Steps find_steps(const Run& run, const AnalysisOptions& options, WarmUp warm_up) {
   const bool named = !options.step.empty();
   if (!named && !run.benchmarks.empty()) return {};
-  StepFinder finder(run, options.filter);
+  StepFinder finder(run, options.filter, warm_up);
   Steps& found = finder.found;
   found.source = named ? "range" : "profiler";
   found.range = named ? options.step : std::string(kProfilerStep);

@@ -55,9 +55,11 @@ struct Steps {
   std::vector<bool> timed;  ///< For each operation, whether it was timed by itself, or is otherwise a tuner's.
 };
 
+enum class WarmUp : std::uint8_t { left_out, kept };
+
 /// From the range that the options name, or else PyTorch's step marks, or else the repeating launch sequence.
 /// Throws InputError if the named range launches nothing. Benchmarks have iterations instead.
-Steps find_steps(const Run& run, const AnalysisOptions& options);
+Steps find_steps(const Run& run, const AnalysisOptions& options, WarmUp warm_up = WarmUp::left_out);
 
 /// Whether a range's name is `stem`, alone or with a number after it.
 bool marks_step(std::string_view name, std::string_view stem);

@@ -54,6 +54,10 @@ void shift_times(Run& run, Ns offset) {
   for (Benchmark& benchmark : run.benchmarks) {
     for (BenchmarkRepetition& repetition : benchmark.repetitions) repetition.start_ns += offset;
   }
+  for (Hang& hang : run.hangs) {
+    for (Ns* time : {&hang.since_ns, &hang.seen_ns, &hang.noticed_ns}) *time += offset;
+    if (hang.ended_ns) *hang.ended_ns += offset;
+  }
   for (Window& window : run.timeline.windows) {
     window.start_ns += offset;
     window.end_ns += offset;
@@ -196,6 +200,8 @@ void append_run(Run& whole, Run part, Ns offset_ns, Index first_repetition) {
   join_benchmarks(whole.benchmarks, part.benchmarks);
   join_counters(whole.counters, part.counters);
   move_to_end(whole.sampled_code, part.sampled_code);
+  move_to_end(whole.hangs, part.hangs);
+  move_to_end(whole.whole_job, part.whole_job);
   append_timeline(whole.timeline, part.timeline);
 }
 

@@ -43,6 +43,8 @@ class RunChecker {
       for (const CodeProfile& code : counters.code) check_code("counters[].code[]", code);
     }
     for (const CodeProfile& code : run.sampled_code) check_code("sampled_code[]", code);
+    for (const Hang& hang : run.hangs) check_hang(hang);
+    for (const JobTotals& totals : run.whole_job) check_job_totals(totals);
     check_stacks(run.timeline);
     check_machine(run);
     check_benchmarks(run.benchmarks);
@@ -68,6 +70,28 @@ class RunChecker {
       check_between(of_instruction + ".place", instruction.place, kNone, std::ssize(code.places) - 1);
       for (const auto& [name, value] : instruction.values)
         check_between(of_instruction + ".values", value, 0, kMostOfAnInstruction);
+    }
+  }
+
+  void check_hang(const Hang& hang) const {
+    for (const std::string& name : {hang.name, hang.next}) check_name("stuck[].name", name);
+    check_between("stuck[].since_ns", hang.since_ns, -kMaxTimeNs, kMaxTimeNs);
+    check_between("stuck[].seen_ns", hang.seen_ns, hang.since_ns, kMaxTimeNs);
+    check_between("stuck[].noticed_ns", hang.noticed_ns, hang.seen_ns, kMaxTimeNs);
+    check_between("stuck[].ended_ns", hang.ended_ns.value_or(hang.seen_ns), hang.seen_ns, kMaxTimeNs);
+    check_between("stuck[].behind", hang.behind);
+    check_frames("stuck[].frames[]", hang.frames);
+    for (const HangThread& thread : hang.threads) check_frames("stuck[].threads[].frames[]", thread.frames);
+  }
+
+  void check_job_totals(const JobTotals& totals) const {
+    const auto check_sum = [&](std::int64_t sum) { check_between("whole_job[]", sum, 0, kLargestSum); };
+    check_between("whole_job[].watched_ns", totals.watched_ns);
+    for (const auto sum : kJobSums) check_sum(totals.*sum);
+    for (const auto& [cause, count] : totals.loss) check_sum(count);
+    for (const auto& [name, sum] : totals.kernels) {
+      check_name("whole_job[].kernels", name);
+      for (const std::int64_t each : {sum.count, sum.total_ns}) check_sum(each);
     }
   }
 

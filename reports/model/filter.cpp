@@ -17,15 +17,6 @@
 namespace gpuwork {
 namespace {
 
-template <class Table, class Keep>
-std::vector<Index> keep_rows_if(Table& table, const Keep& keep) {
-  std::vector<Index> rows;
-  for (Index row = 0; row < std::ssize(table); ++row) {
-    if (keep(row)) rows.push_back(row);
-  }
-  return select_rows(table, rows);
-}
-
 /// Which of `items` some pattern fits. Each pattern must fit one.
 template <class Item, class Fits>
 std::vector<bool> chosen_by(const std::vector<std::string>& patterns, const std::vector<Item>& items,

@@ -46,6 +46,7 @@ void visit_references(auto& run, auto&& visit) {
     one({place, Target::devices, true}, work.destination_device);
   };
   for (auto& process : run.processes) one({"processes[].sample", Target::repetitions}, process.repetition);
+  for (auto& hang : run.hangs) one({"stuck[].process", Target::processes}, hang.process);
   for (auto& benchmark : run.benchmarks) {
     all({"benchmarks[].devices", Target::devices}, benchmark.devices);
     for (auto& repetition : benchmark.repetitions) {

@@ -9,6 +9,8 @@
 
 #include "reports/model/benchmark.hpp"
 #include "reports/model/code_profile.hpp"
+#include "reports/model/hang.hpp"
+#include "reports/model/job_totals.hpp"
 #include "reports/model/machine.hpp"
 #include "reports/model/timeline.hpp"
 
@@ -71,6 +73,8 @@ struct Run {
   std::vector<KernelCounters> counters;
   /// The samples of `--source`, of all launches. A merged run may have several for the same code, which add up.
   std::vector<CodeProfile> sampled_code;
+  std::vector<Hang> hangs;
+  std::vector<JobTotals> whole_job;  ///< Of a folder of `watch`.
   Timeline timeline;
 
   [[nodiscard]] bool complete() const { return loss.empty(); }

@@ -24,6 +24,15 @@ std::vector<Index> select_rows(Table& table, std::span<const Index> rows) {
   return moved_to;
 }
 
+template <class Table, class Keep>
+std::vector<Index> keep_rows_if(Table& table, const Keep& keep) {
+  std::vector<Index> rows;
+  for (Index row = 0; row < std::ssize(table); ++row) {
+    if (keep(row)) rows.push_back(row);
+  }
+  return select_rows(table, rows);
+}
+
 /// Points a column of positions at where its targets went.
 inline void repoint(std::vector<Index>& column, std::span<const Index> moved_to) {
   for (Index& target : column) {

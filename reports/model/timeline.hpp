@@ -189,6 +189,9 @@ struct Ranges {
 inline constexpr std::string_view kIterationDomain = "gpuwork.iteration";
 /// A range of this domain is a named phase inside an iteration.
 inline constexpr std::string_view kPhaseDomain = "gpuwork.phase";
+/// In a report of a slow step, two ranges of this domain mark it and a usual one, from the end of the step before.
+inline constexpr std::string_view kWatchDomain = "gpuwork.watch", kSlowStepRange = "slow step",
+                                  kUsualStepRange = "usual step";
 
 /// What each synchronising call waited for. Its time is that of the call.
 struct Waits {

@@ -11,6 +11,7 @@
 #include "reports/present/collective_tables.hpp"
 #include "reports/present/job_tables.hpp"
 #include "reports/present/summary_parts.hpp"
+#include "reports/present/watch_text.hpp"
 #include "reports/summary/job_json.hpp"
 
 namespace gpuwork {
@@ -111,6 +112,7 @@ Document job_document(const JobSummary& job, Depth depth, std::optional<std::siz
                         .devices = job.devices,
                         .collectives = job.collectives};
   document.add(Topic::verdict, missed_collective_prose(job.collectives));
+  add_stuck_work(document, run, job.stuck);
   document.add(Topic::verdict, job_opening(job, document));
   document.add(Topic::verdict, collective_prose(summary));
   add_run_heading(document, run, summary);
@@ -121,6 +123,7 @@ Document job_document(const JobSummary& job, Depth depth, std::optional<std::siz
   add(Topic::figures, rank_table(job), kJobRows);
   add(Topic::changes, rank_finding_table(job), kJobFindings);
   add(Topic::kernels, job_kernel_table(job), kJobRows);
+  add_whole_job(document, job.whole_job);
   document.add(Topic::more, collective_table(run, summary), Depth::full);
   document.add(Topic::more, job_scope(job));
   return document;

@@ -7,6 +7,7 @@
 #include "reports/present/source_tables.hpp"
 #include "reports/present/summary_parts.hpp"
 #include "reports/present/summary_tables.hpp"
+#include "reports/present/watch_text.hpp"
 
 namespace gpuwork {
 namespace {
@@ -57,6 +58,8 @@ void add_bench(Document& document, const Run& run, const Summary& summary, std::
 Document document_of(const Run& run, const Summary& summary, Depth depth, std::optional<std::size_t> most_rows) {
   Document document{.depth = depth};
   document.add(Topic::verdict, missed_collective_prose(summary.collectives));
+  add_stuck_work(document, run, summary.stuck);
+  if (summary.slow_step) document.add(Topic::verdict, Prose{{{slow_step_text(run, *summary.slow_step), Tone::bad}}});
   add_opening(document, run, summary);
   document.add(Topic::verdict, collective_prose(summary));
   add_run_heading(document, run, summary);
@@ -70,6 +73,7 @@ Document document_of(const Run& run, const Summary& summary, Depth depth, std::o
   }
   (summary.benchmarks.empty() ? add_recording : add_bench)(document, run, summary,
                                                            document.at_most(most_rows.value_or(default_rows(summary))));
+  add_whole_job(document, summary.whole_job);
   add_qualification(document, run, summary);
   if (depth == Depth::appendix) add_remaining_tables(document, run, summary);
   return document;

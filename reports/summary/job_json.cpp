@@ -1,6 +1,7 @@
 #include "reports/summary/job_json.hpp"
 
 #include "reports/formats/json/json.hpp"
+#include "reports/formats/json/run_json.hpp"
 #include "reports/summary/summary_json.hpp"
 
 namespace gpuwork {
@@ -33,7 +34,7 @@ Json job_json(const JobSummary& job) {
                       {"kernels", std::move(kernels)},
                       {"balance", std::move(balance)},
                       members_of(job.collectives),
-                      GPUWORK_MEMBERS(job, late_rank, odd_ranks, ranks)});
+                      GPUWORK_MEMBERS(job, stuck, whole_job, late_rank, odd_ranks, ranks)});
 }
 
 }  // namespace gpuwork

@@ -125,6 +125,8 @@ JobSummary summarize_job(const std::vector<fs::path>& paths, const AnalysisOptio
   inputs.clear();
   add_balance(job);
   job.collectives = match_rank_collectives(extract_collectives(job.outline));
+  job.stuck = summarize_hangs(job.outline, options.code);
+  job.whole_job = merged_totals(job.outline.whole_job);
   job.odd_ranks = find_odd_ranks(job.ranks);
   return job;
 }

@@ -10,6 +10,7 @@
 #include "reports/explain/collectives.hpp"
 #include "reports/measure/host_summary.hpp"
 #include "reports/summary/odd_ranks.hpp"
+#include "reports/summary/stuck_summary.hpp"
 
 namespace gpuwork {
 
@@ -23,6 +24,8 @@ struct JobSummary {
   std::vector<RankSummary> ranks;                            ///< In order.
   std::vector<OddRank> odd_ranks;
   JobCollectives collectives;
+  std::vector<StuckSummary> stuck;
+  std::optional<JobTotals> whole_job;
   std::int64_t operations = 0;
 };
 

@@ -52,6 +52,8 @@ Summary summarize(const Run& run, const AnalysisOptions& options) {
                   .wall_ns = median_wall_ns(run),
                   .clocks = find_clock_agreement(run),
                   .versions = loaded_versions(run),
+                  .stuck = summarize_hangs(run, chosen.code),
+                  .whole_job = merged_totals(run.whole_job),
                   .devices = summarize_devices(meter),
                   .kernels = summarize_kernels(run),
                   .memory = find_memory_peaks(run),
@@ -63,6 +65,7 @@ Summary summarize(const Run& run, const AnalysisOptions& options) {
   summary.qualification = qualify(run, summary.benchmarks, chosen.code);
   summary.source_lines = find_source_lines(run, chosen.code);
   summary.explanation = explain_run(meter, {summary.devices, ranges, summary.benchmarks}, chosen);
+  summary.slow_step = summarize_slow_step(run, summary.explanation.gaps, chosen.code);
   summary.collectives = match_rank_collectives(extract_collectives(run));
   summary.ranges = ranges.get();
   summary.steady_conditions = find_conditions(run, steady_times(summary.explanation.phases));

@@ -14,6 +14,8 @@
 #include "reports/measure/work_summary.hpp"
 #include "reports/model/run.hpp"
 #include "reports/qualify/qualification.hpp"
+#include "reports/summary/slow_step_summary.hpp"
+#include "reports/summary/stuck_summary.hpp"
 
 namespace gpuwork {
 
@@ -27,6 +29,9 @@ struct Summary {
   std::optional<ClockAgreement> clocks;
   std::map<std::string, std::vector<std::string>> versions;  ///< Processes may differ in what they load.
 
+  std::vector<StuckSummary> stuck;
+  std::optional<SlowStepSummary> slow_step;
+  std::optional<JobTotals> whole_job;  ///< Of all ranks.
   std::vector<DeviceSummary> devices;
   std::vector<KernelSummary> kernels;
   std::vector<RangeSummary> ranges;

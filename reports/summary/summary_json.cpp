@@ -23,7 +23,7 @@ GPUWORK_TO_JSON(CopyTotal, count, bytes, ns)
 GPUWORK_TO_JSON(TimeSplit, compute, transfer, overlap, idle)
 GPUWORK_TO_JSON(DeviceSummary, id, name, uuid, host, device, kernel_count, kernel_ns, memset_count, memset_ns,
                 graph_count, graph_ns, copies, busy_ns, span_ns, split_ns, live)
-GPUWORK_TO_JSON(KernelSummary, name, count, total_ns, min_ns, median_ns, max_ns, counters, live)
+GPUWORK_TO_JSON(KernelSummary, name, count, total_ns, min_ns, median_ns, max_ns, counters, live, scaled)
 
 void to_json(Json& json, const RangeSummary& range) {
   const CopyTotal copies = range.all_copies();
@@ -69,7 +69,8 @@ Json summary_json(const Summary& summary) {
       {GPUWORK_MEMBERS(summary, complete, loss, warnings),
        {"samples", summary.repetitions},
        GPUWORK_MEMBERS(summary, wall_ns, clocks, versions, devices, kernels, ranges, benchmarks, qualification,
-                       source_lines, memory, calls, failed_calls, overheads, threads, live),
+                       source_lines, memory, calls, failed_calls, overheads, threads, live, stuck, slow_step,
+                       whole_job),
        members_of(summary.explanation),
        members_of(summary.collectives),
        {"steady", steady ? json_object({members_of(*steady), {"conditions", summary.steady_conditions}}) : Json()}});

@@ -20,6 +20,7 @@ void to_json(Json& json, const Finding& finding);
 void to_json(Json& json, const ReplayScope& scope);
 void to_json(Json& json, const Balance& balance);
 void to_json(Json& json, const CodeLine& where);
+void to_json(Json& json, const Gap& gap);
 void to_json(Json& json, const Conditions& value);
 void to_json(Json& json, const SteadyState& value);
 void to_json(Json& json, const KernelCause& cause);

@@ -21,6 +21,13 @@ void from_json(const Json& json, LaunchShape& shape) {
 }
 
 GPUWORK_TO_AND_FROM_JSON(Frame, file, line, function, library, whole_function)
+GPUWORK_TO_AND_FROM_JSON(HangThread, id, name, call, frames)
+GPUWORK_TO_AND_FROM_JSON(Hang, process, kind, name, in_graph, device, stream, since_ns, seen_ns, noticed_ns, ended_ns,
+                         waits_for_stream, behind, next, frames, threads)
+GPUWORK_TO_AND_FROM_JSON(KernelSum, count, total_ns, scaled)
+GPUWORK_TO_AND_FROM_JSON(JobTotals, rank, watched_ns, kernel_count, graph_count, copy_count, copy_bytes, compute_ns,
+                         overlap_ns, transfer_ns, idle_ns, transfer_cost_ns, step_count, step_ns, slow_step_count,
+                         stuck_count, kernels, loss)
 GPUWORK_FROM_JSON(Instruction, offset, place, values)
 
 void to_json(Json& json, const Instruction& instruction) {
@@ -67,12 +74,13 @@ void to_json(Json& json, const Work& work) {
                       {"source_device", null_if_none(work.source_device)},
                       {"destination_device", null_if_none(work.destination_device)},
                       GPUWORK_MEMBERS(work, copies, in_graph)});
+  if (work.sampled_graph != 0) json["sampled_graph"] = work.sampled_graph;
 }
 
 void from_json(const Json& json, Work& work) {
   require_member(json, "kind");
   GPUWORK_READ_MEMBERS(json, work, kind, name, shape, copy, source, destination, source_device, destination_device,
-                       copies, in_graph);
+                       copies, in_graph, sampled_graph);
 }
 
 void to_json(Json& json, const BenchmarkRepetition& repetition) {
@@ -125,6 +133,8 @@ void to_json(Json& json, const Run& run) {
                    {"samples", run.repetitions},
                    GPUWORK_MEMBERS(run, loss, warnings, benchmarks, counters)});
   if (!run.sampled_code.empty()) json["sampled_code"] = run.sampled_code;
+  if (!run.hangs.empty()) json["stuck"] = run.hangs;
+  if (!run.whole_job.empty()) json["whole_job"] = run.whole_job;
 }
 
 void read_document_member(const JsonToken& member, Run& run) {
@@ -147,6 +157,8 @@ void read_document_member(const JsonToken& member, Run& run) {
   if (key == "benchmarks") read_token(member, run.benchmarks);
   if (key == "counters") read_token(member, run.counters);
   if (key == "sampled_code") read_token(member, run.sampled_code);
+  if (key == "stuck") read_token(member, run.hangs);
+  if (key == "whole_job") read_token(member, run.whole_job);
   if (key == "start_unix_ns") {
     const std::string_view digits = member.type == JsonType::number ? member.text : member.string();
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), run.start_unix_ns.emplace());

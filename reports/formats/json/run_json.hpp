@@ -26,6 +26,7 @@ void to_json(Json& json, const Run& run);
 void to_json(Json& json, const Host& value);
 void to_json(Json& json, const Device& value);
 void to_json(Json& json, const LaunchShape& shape);
+void to_json(Json& json, const JobTotals& value);
 void to_json(Json& json, const Frame& value);
 void from_json(const Json& json, Frame& value);
 void to_json(Json& json, const Work& work);

@@ -30,10 +30,29 @@ extern "C" __global__ void scale(float* p, double* q) {
 extern "C" __global__ void last(float* p) { p[0] = p[1] * 3 + __expf(p[2]) + (int)p[3]; }
 )";
 
+constexpr const char* kSubroutinesSource = R"(__device__ __noinline__ double own(double x) { return x * x + 3; }
+extern "C" __global__ void scale(double* p) {
+  p[0] = pow(p[1], 1.7) + pow(p[2], p[3]);
+  p[4] = p[5] / p[6];
+  p[7] = p[8] / p[9];
+  p[10] = own(p[11]);
+}
+)";
+
+std::vector<std::string> architectures() {
+  std::istringstream listed(run_shell(GPUWORK_NVCC " --list-gpu-code").out);
+  std::vector<std::string> names;
+  for (std::string name; listed >> name;) {
+    if (std::stoi(name.substr(3)) >= 75) names.push_back(name);
+  }
+  EXPECT_GE(names.size(), 8);
+  return names;
+}
+
 class KernelSource : public RecordedGuest {
  protected:
-  std::string compile(const std::string& flags) {
-    write_file(folder / "k.cu", kKernelSource);
+  std::string compile(const std::string& flags, const char* source = kKernelSource) {
+    write_file(folder / "k.cu", source);
     const Outcome outcome =
         run_shell(fmt::format("cd {} && " GPUWORK_NVCC " -cubin {} k.cu -o k.cubin", shell_word(folder.path()), flags));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
@@ -74,10 +93,7 @@ TEST_F(KernelSource, InliningIsFollowedInEveryFunctionOfACubin) {
 }
 
 TEST_F(KernelSource, Fp64IsToldFromOtherInstructionsOnEveryArchitecture) {
-  std::istringstream listed(run_shell(GPUWORK_NVCC " --list-gpu-code").out);
-  int checked = 0;
-  for (std::string name; listed >> name;) {
-    if (std::stoi(name.substr(3)) < 75) continue;
+  for (const std::string& name : architectures()) {
     const std::string bytes = compile("-arch=" + name);
     const auto kinds_in = [&](const char* kernel) {
       std::map<std::string, int> kinds;
@@ -89,9 +105,27 @@ TEST_F(KernelSource, Fp64IsToldFromOtherInstructionsOnEveryArchitecture) {
     };
     EXPECT_EQ(kinds_in("scale"), (std::map<std::string, int>{{"fp64", 2}, {"fp64_conversions", 2}})) << name;
     EXPECT_TRUE(kinds_in("last").empty()) << name;
-    ++checked;
   }
-  EXPECT_GE(checked, 8);
+}
+
+TEST_F(KernelSource, TheCompilersSubroutinesBelongToTheLineThatCallsThemOnEveryArchitecture) {
+  for (const std::string& name : architectures()) {
+    const std::string bytes = compile("-lineinfo -arch=" + name, kSubroutinesSource);
+    const capture::Cubin cubin(bytes);
+    const capture::LineTable table = cubin.line_table();
+    journal::GpuLines lines(table.bytes);
+    for (const journal::SubroutineCall& call : table.calls) lines.add(call);
+    std::map<std::int64_t, int> fp64_at_line;
+    for (std::size_t offset = 0; offset < cubin.code_of("scale").size(); offset += 16) {
+      const std::vector<Frame> frames = lines.frames_at(table.starts.at("scale") + offset);
+      if (counters::fp64_kind(cubin.code_of("scale").substr(offset)) != nullptr)
+        ++fp64_at_line[frames.empty() ? 0 : frames.front().line];
+    }
+    EXPECT_GT(fp64_at_line[3], 50) << name;
+    EXPECT_GT(fp64_at_line[0], 5) << name;  // Two lines divide, so that subroutine is neither's.
+    EXPECT_GT(fp64_at_line[1], 0) << name;
+    EXPECT_EQ(fp64_at_line[7], 0) << name;
+  }
 }
 
 TEST_F(KernelSource, ACubinThatIsCutOrDamagedGivesNoWrongMemory) {
@@ -166,12 +200,13 @@ TEST_F(KernelSource, DroppedSamplesAreNamed) {
             std::vector<std::string>{"--source: CUPTI dropped some samples, so the lines' shares may be skewed."});
 }
 
-TEST_F(KernelSource, EachWindowIsTracedAndSampled) {
+TEST_F(KernelSource, EachWindowIsTracedAndWhatLiesBetweenIsLeftOut) {
   compile("-arch=sm_90");
   const gpuwork::Run run = sample("--range part", "scale enter scale leave scale enter scale leave");
-  EXPECT_EQ(run.warnings, std::vector<std::string>{});
+  EXPECT_EQ(run.warnings,
+            std::vector<std::string>{"--source: a kernel's samples include its launches outside the windows."});
   EXPECT_EQ(run.timeline.operations.size(), 2);
-  EXPECT_EQ(run.sampled_code.at(0).instructions.at(0)["wait"], 4);
+  EXPECT_EQ(run.sampled_code.size(), 1);
   EXPECT_TRUE(sample("--range part", "scale enter add leave").sampled_code.empty());
 }
 

@@ -112,6 +112,8 @@ CUptiResult cuptiSassMetricsEnable(CUpti_SassMetricsEnable_Params*) {
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiSassMetricsDisable(CUpti_SassMetricsDisable_Params*) { return CUPTI_SUCCESS; }
+
 CUptiResult cuptiSassMetricsGetDataProperties(CUpti_SassMetricsGetDataProperties_Params* params) {
   const bool patches = !flushed || is_enabled(CUPTI_ACTIVITY_KIND_KERNEL);
   params->numOfPatchedInstructionRecords = patches ? kInstructions * kCounts.size() : 0;

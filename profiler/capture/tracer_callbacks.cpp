@@ -1,0 +1,103 @@
+// What a Tracer does when CUPTI calls back.
+#include <algorithm>
+
+#include "profiler/capture/guard.hpp"
+#include "profiler/capture/named_calls.hpp"
+#include "profiler/capture/tracer.hpp"
+#include "profiler/capture/waits.hpp"
+#include "reports/journal/loss.hpp"
+
+namespace gpuwork::capture {
+
+void CUPTIAPI Tracer::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
+  std::span<std::uint8_t> lent;
+  if (Tracer* tracer = active) {
+    guarded([&] {
+      lent = tracer->buffers_.lend();
+      tracer->events_.thread_seen();
+    });
+  }
+  *buffer = lent.data();
+  *size = lent.size();
+  *max_records = 0;
+}
+
+// Decoded here and now, because the names that records point to may not last.
+void CUPTIAPI Tracer::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                                  std::size_t size, std::size_t used) {
+  if (Tracer* tracer = active) {
+    guarded([&] {
+      if (tracer->stacks_) tracer->stacks_->write_notes();
+      tracer->decoder_.decode({buffer, used});
+    });
+    tracer->buffers_.take_back({buffer, size}, used);
+  }
+}
+
+void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  Tracer* tracer = active;
+  if (tracer == nullptr || tracer->out_of_service_) return;
+  guarded([&] {
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) tracer->on_driver_call(id, *static_cast<const CUpti_CallbackData*>(data));
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) tracer->on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    if (domain == CUPTI_CB_DOMAIN_STATE) tracer->on_state(id, *static_cast<const CUpti_StateData*>(data));
+  });
+}
+
+void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  if (!entering && decoder_.driver_api().name(id).ends_with("Synchronize")) {
+    if (events_.wait_has_ended)
+      events_.wait_has_ended(std::get<journal::Wait>(describe_wait(cupti_, decoder_.driver_api(), id, call)));
+    events_.host_has_waited();
+  }
+  if (graph_sampler_) graph_sampler_->on_call(id, call);
+  if (stacks_) stacks_->on_call(call);
+  if (!entering) return;
+  switch (id) {
+    case CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain:
+    case CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged:
+      return want_migrations();
+    case CUPTI_DRIVER_TRACE_CBID_cuProfilerStart:
+    case CUPTI_DRIVER_TRACE_CBID_cuProfilerStop:
+      return events_.profiler_api(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    default:
+      coefficients_.on_call(subscriber_, id, call);
+      if (is_wait_or_event_call(decoder_.driver_api().name(id))) {
+        sink_.write(describe_wait(cupti_, decoder_.driver_api(), id, call));
+      }
+  }
+}
+
+void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const std::string_view cubin = loaded_cubin(resource);
+    if (!settings_.benchmarks_lead) decoder_.add_module(cubin);
+    if (pc_sampler_ && !cubin.empty()) pc_sampler_->add_module(cubin);
+  }
+  if (stacks_ && std::ranges::count(CallStacks::kGraphEvents, id) > 0) {
+    stacks_->on_graph(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor));
+  }
+  const bool destroyed = id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
+  if (!destroyed && id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return;
+  had_context_ = true;
+  if (pc_sampler_) destroyed ? pc_sampler_->stop(resource.context) : pc_sampler_->start(resource.context);
+  std::uint32_t context = 0;
+  std::uint32_t device = 0;
+  if (cupti_.GetContextId(resource.context, &context) == CUPTI_SUCCESS &&
+      cupti_.GetDeviceId(resource.context, &device) == CUPTI_SUCCESS) {
+    sink_.write(journal::Context{journal::now(), context, device, destroyed});
+  }
+}
+
+void Tracer::on_state(CUpti_CallbackId id, const CUpti_StateData& state) {
+  const bool fatal = id == CUPTI_CBID_STATE_FATAL_ERROR;
+  if (fatal) out_of_service_ = true;
+  if (id != CUPTI_CBID_STATE_WARNING) sink_.write(journal::Loss{{loss::kCuptiErrors}});
+  const char* message = state.notification.message;
+  sink_.write(journal::Warning{{std::string(fatal ? "CUPTI shut itself down: " : "CUPTI reports: ") +
+                                (message != nullptr ? message : "no message") + " (code " +
+                                std::to_string(state.notification.result) + ")."}});
+}
+
+}  // namespace gpuwork::capture

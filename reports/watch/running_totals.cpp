@@ -1,0 +1,69 @@
+#include "reports/watch/running_totals.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "reports/journal/loss.hpp"
+#include "reports/measure/groupings.hpp"
+
+namespace gpuwork {
+namespace {
+
+/// A program may make new graphs without end.
+constexpr std::size_t kMostSampledGraphs = 256;
+
+}  // namespace
+
+void RunningTotals::add(const Run& segment) {
+  const Timeline& timeline = segment.timeline;
+  const Meter meter(segment, {.work_keys = work_positions(timeline)});
+  JobTotals more{.loss = segment.loss};
+  more.loss.erase(loss::kStuckWork);  // It may still end.
+  Totals all;
+  for (const Group& of_device : operations_by_device(segment)) {
+    if (of_device.empty()) continue;
+    all.merge(meter.measure(of_device));
+    if (always_traced_) add_time_since_last(segment, of_device, more);
+  }
+  more.kernel_count = all.kernel_count;
+  more.graph_count = all.graph_count;
+  more.copy_count = all.all_copies().count;
+  more.copy_bytes = all.all_copies().bytes.value_or(0);
+  more.compute_ns = all.split_ns.compute;
+  more.overlap_ns = all.split_ns.overlap;
+  more.transfer_ns = all.split_ns.transfer;
+  more.idle_ns = std::max<Ns>(more.idle_ns + all.split_ns.idle, 0);
+  more.transfer_cost_ns = all.transfer_cost_ns;
+  for (const auto& [work, sum] : all.by_work) {
+    if (timeline.works[work].kind == WorkKind::kernel)
+      more.kernels[timeline.works[work].name].merge({sum.count, sum.ns});
+  }
+  totals_.merge(more);
+  graphs_.add(timeline);
+  if (graphs_.graph_count() > kMostSampledGraphs)
+    totals_.merge({.kernels = std::exchange(graphs_, {}).unseen_kernels()});
+}
+
+// With several streams, a segment's work may begin before that of the last has ended. Then this takes idle time away.
+void RunningTotals::add_time_since_last(const Run& segment, const std::vector<Index>& of_device, JobTotals& more) {
+  const Operations& operations = segment.timeline.operations;
+  const std::int64_t origin = segment.start_unix_ns.value_or(0);
+  const std::int64_t start = origin + operations.start_ns[of_device.front()];
+  const Device& gpu = segment.devices[segment.timeline.stream_of(of_device.front()).device];
+  std::int64_t& until = busy_until_unix_ns_.try_emplace(gpu.id, start).first->second;
+  more.idle_ns += start - until;
+  for (const Index operation : of_device) until = std::max(until, origin + operations.end_ns(operation));
+}
+
+void RunningTotals::add_missing(std::int64_t segments) {
+  totals_.loss[loss::kMissingFiles] += segments;
+  busy_until_unix_ns_.clear();
+}
+
+JobTotals RunningTotals::totals() const {
+  JobTotals all = totals_;
+  all.merge({.kernels = graphs_.unseen_kernels()});
+  return all;
+}
+
+}  // namespace gpuwork

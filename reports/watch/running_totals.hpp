@@ -1,0 +1,29 @@
+// Adds up one process's segments, one after another.
+#pragma once
+
+#include "reports/measure/sampled_graphs.hpp"
+
+namespace gpuwork {
+
+class RunningTotals {
+ public:
+  /// If tracing was never off, the time between two segments' work is idle.
+  explicit RunningTotals(bool always_traced) : always_traced_(always_traced) {}
+
+  /// The run is one segment, read alone.
+  void add(const Run& segment);
+  /// Some segments never came, so the time before the next one was not idle.
+  void add_missing(std::int64_t segments);
+
+  [[nodiscard]] JobTotals totals() const;
+
+ private:
+  void add_time_since_last(const Run& segment, const std::vector<Index>& of_device, JobTotals& more);
+
+  bool always_traced_;
+  JobTotals totals_;
+  GraphSamples graphs_;
+  std::map<std::int64_t, std::int64_t> busy_until_unix_ns_;  ///< By the GPU's id.
+};
+
+}  // namespace gpuwork
