@@ -5,10 +5,12 @@ storm      200,000 empty kernels, in microseconds a launch. Each round is one ru
 waits      50,000 of them, with a wait after each.
 train      A launch-bound PyTorch training step, in milliseconds.
 products   A large matrix product in PyTorch, in milliseconds.
+large_train  A GPU-bound training step, in milliseconds.
 
 Starting PyTorch takes far longer than what is measured. So a round starts one process for each contender, they take
 turns of a few steps, and the median turn is the round's time. If there is only one round, its turns are paired.
-With --turns and --steps the storms take turns too, and the mean turn counts.
+With --turns and --steps the storms take turns too, and the mean turn counts. With --watch, "gpuwork" is `watch` with
+those options, and the mean counts too, because under --cost only a few turns are traced.
 """
 
 import argparse
@@ -17,6 +19,7 @@ import math
 import os
 import random
 import re
+import shutil
 import socket
 import statistics
 import subprocess
@@ -29,7 +32,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
-from harness import ROOT, Word, argument_parser, built, gpuwork
+from harness import ROOT, Word, argument_parser, built, gpuwork, result_of
 from scipy.special import stdtrit
 
 DEFAULTS = {
@@ -37,6 +40,7 @@ DEFAULTS = {
     "waits": {"rounds": 30},
     "train": {"rounds": 8, "turns": 7, "steps": 50},
     "products": {"rounds": 1, "turns": 20, "steps": 200},
+    "large_train": {"rounds": 1, "turns": 20, "steps": 40},
 }
 NSYS = ["nsys", "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o"]
 STORM_ARGUMENTS = {"storm": [], "waits": ["wait"]}
@@ -60,6 +64,7 @@ class Contender:
 
     @contextmanager
     def running(self, *arguments: Word) -> Iterator[subprocess.Popen[bytes]]:
+        shutil.rmtree(self.output, ignore_errors=True)
         with self.output.with_suffix(".log").open("w") as log:
             command = [*self.command, *arguments]
             process = subprocess.Popen(command, env=os.environ | self.environment, stdout=log, stderr=log)
@@ -74,13 +79,15 @@ class Contender:
             raise self.fail("traced nothing, or less than one buffer")
 
 
-def make_contender(name: str, workload: str, folder: Path) -> Contender:
+def make_contender(name: str, workload: str, folder: Path, watch: str | None) -> Contender:
     output = folder / f"{name}.out"
     in_python: list[Word] = [sys.executable, ROOT / "benchmarks/programs/torch_steps.py", workload]
     command = in_python
     if workload in STORM_ARGUMENTS:
         command = [built("benchmarks/storm"), *STORM_ARGUMENTS[workload]]
-    if name in ("gpuwork", "no-stacks"):
+    if name == "gpuwork" and watch is not None:
+        command = gpuwork("watch", "-q", *watch.split(), "-o", output, "--", *command)
+    elif name in ("gpuwork", "no-stacks"):
         command = gpuwork("record", "-q", *["--no-stacks"] * (name == "no-stacks"), "-o", output, "--", *command)
     elif name == "nsys":
         command = [*NSYS, output, *command]
@@ -126,7 +133,8 @@ def take_turns(contenders: list[Contender], options: argparse.Namespace) -> None
                 if not (answer := channel.readline()):
                     raise each.fail("ended during its turn")
                 turns[each.name].append(float(answer))
-    middle = statistics.mean if options.workload in STORM_ARGUMENTS else statistics.median
+    by_mean = options.workload in STORM_ARGUMENTS or options.watch is not None
+    middle = statistics.mean if by_mean else statistics.median
     for each in contenders:
         each.times += turns[each.name] if options.rounds == 1 else [middle(turns[each.name])]
 
@@ -157,6 +165,12 @@ def print_table(contenders: list[Contender]) -> None:
 
 def check_report(ours: Contender) -> None:
     """A recording that lost its records would look cheap."""
+    if ours.output.is_dir():
+        totals = result_of("show", ours.output)["whole_job"]
+        if totals["loss"] or totals["kernel_count"] == 0:
+            raise ours.fail("watched nothing, or lost records")
+        print(f"gpuwork's last folder: {totals['kernel_count']:,} launches")
+        return
     summary = json.loads(ours.output.read_bytes())["summary"]
     launches = sum(kernel["count"] for kernel in summary["kernels"])
     if not summary["complete"] or launches == 0:
@@ -169,6 +183,7 @@ def main() -> None:
     parser.add_argument("workload", choices=DEFAULTS)
     parser.add_argument("--against", nargs="*", choices=["no-stacks", "bare", "nsys", *TRACERS_INSIDE_PYTORCH])
     parser.set_defaults(against=["no-stacks", "bare"])
+    parser.add_argument("--watch", metavar="OPTIONS", help="such as --watch= or --watch='--cost 1'")
     for count in ("--rounds", "--turns", "--steps"):
         parser.add_argument(count, type=int)
     parser.set_defaults(**DEFAULTS[parser.parse_args().workload])
@@ -177,7 +192,7 @@ def main() -> None:
         parser.error("kineto and proton need a PyTorch workload")
     with tempfile.TemporaryDirectory() as folder:
         names = ["untraced", "gpuwork", *options.against]
-        contenders = [make_contender(name, options.workload, Path(folder)) for name in names]
+        contenders = [make_contender(name, options.workload, Path(folder), options.watch) for name in names]
         for number in range(options.rounds):
             if options.turns is None:
                 run_whole_programs(contenders)

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import harness
 
@@ -107,15 +108,25 @@ def known() -> list[bool]:
 
 
 def beside_triton() -> list[bool]:
-    """Triton's flush writes 256 MiB, and the kernel then has to write those lines back."""
+    """Triton's flush writes 256 MiB, and the kernel then has to write those lines back.
+
+    With its default of 125 ms, Triton's burst of large products meets the power cap. So the bursts here are short, and
+    the GPU rests before each.
+    """
     import torch
+    import triton.testing
     from triton_kernels import cases
 
     flushed = torch.empty(256 << 20, dtype=torch.int8, device="cuda")
+
+    def rested_us(timer: Callable[..., Any], call: Call) -> float:
+        time.sleep(0.2)
+        return float(timer(call, warmup=5, rep=20, return_mode="median")) * 1e3
+
     outcomes = []
     for n in (2048, 4096, 8192):
         for name, call in cases(n).items():
-            ours, theirs = ours_us(call), tritons_us(call)
+            ours, theirs = rested_us(gpuwork.do_bench, call), rested_us(triton.testing.do_bench, call)
             after_flush = gpuwork.bench(call, setup=flushed.zero_).busy_ns / 1e3
             agree, agree_after_flush = (abs(us - theirs) <= 0.03 * theirs + 4 for us in (ours, after_flush))
             why = "short" if ours < 100 else "agree" if agree else "the flush" if agree_after_flush else "differ"

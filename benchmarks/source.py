@@ -26,6 +26,7 @@ CAUSES = {
     "local_array": "local_memory",
 }
 ROUNDS = 2
+NCU_PATIENCE = 2.1  # It is stopped when it has taken this many times as long.
 
 
 def recorded(report: Path, *arguments: Word) -> Json:
@@ -81,10 +82,13 @@ def check_ncu(folder: Path, program: Path) -> dict[str, bool]:
     ours = diagnose(folder, program)
     start = time.perf_counter()
     options = ["--clock-control", "none", "--set", "full", "--kernel-name-base", "mangled", "--kernel-id", ":::1|2"]
-    log = subprocess.check_output(["ncu", *options, "-f", "-o", folder / "ncu", program], text=True)
+    limit = ["timeout", "--signal=KILL", f"{NCU_PATIENCE * ours:.1f}"]
+    command: list[Word] = [*limit, "ncu", *options, "-f", "-o", folder / "ncu", program]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     theirs = time.perf_counter() - start
-    text = f"the diagnosis takes {ours:.1f} s, and ncu {theirs:.1f} s for {log.count('Profiling')} launches (half)"
-    return {text: ours <= theirs / 2}
+    how = "takes" if done.returncode == 0 else "has not finished after"
+    text = f"the diagnosis takes {ours:.1f} s; ncu {how} {theirs:.1f} s, at launch {done.stdout.count('Profiling')}"
+    return {f"{text} (half)": ours <= theirs / 2}
 
 
 def main() -> int:

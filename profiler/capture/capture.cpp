@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <ctime>
 #include <utility>
 
 #include "profiler/capture/guard.hpp"
@@ -228,7 +229,7 @@ void Capture::watch_for_hangs() {
 void Capture::limit_cost() {
   const Ns start_ns = steady_ns();
   const bool allowed = cost_limit_->allows();
-  cost_limit_->update(start_ns);
+  cost_limit_->update(start_ns, std::clock() * (1'000'000'000 / CLOCKS_PER_SEC));
   if (cost_limit_->allows() == allowed) return;
   update_window();
   cost_limit_->add_switch(steady_ns() - start_ns);

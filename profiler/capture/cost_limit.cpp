@@ -25,11 +25,12 @@ void CostLimit::write(const journal::Record& record) {
   sink_.write(record);
 }
 
-void CostLimit::update(Ns steady_ns) {
+void CostLimit::update(Ns steady_ns, Ns process_cpu_ns) {
   if (updated_ns_ == kNone) updated_ns_ = opened_ns_ = steady_ns;
   const auto earned = [&](Ns ns) -> Ns { return std::llround(share_ * static_cast<double>(ns)); };
   const Ns spent = spent_ns_.exchange(0);
-  const Ns gained = earned(steady_ns - std::exchange(updated_ns_, steady_ns));
+  const Ns gained = earned(std::min(steady_ns - std::exchange(updated_ns_, steady_ns),
+                                    process_cpu_ns - std::exchange(cpu_ns_, process_cpu_ns)));
   credit_ns_ += gained - spent;
   stretch_ns_ += spent;
   if (!allows_) {

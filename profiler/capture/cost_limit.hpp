@@ -7,8 +7,8 @@
 
 namespace gpuwork::capture {
 
-/// Time earns credit, and tracing spends it. Tracing stops when the credit is spent, and starts again when there is as
-/// much as its last stretch cost.
+/// The time in which the process runs earns credit, and tracing spends it. Tracing stops when the credit is spent, and
+/// starts again when there is as much as its last stretch cost.
 class CostLimit final : public journal::Sink {
  public:
   CostLimit(journal::Sink& sink, double percent) : sink_(sink), share_(percent / 100) {}
@@ -19,14 +19,14 @@ class CostLimit final : public journal::Sink {
 
   [[nodiscard]] bool allows() const { return allows_; }
   /// One thread calls it, about every tenth of a second.
-  void update(Ns steady_ns);
+  void update(Ns steady_ns, Ns process_cpu_ns);
 
  private:
   journal::Sink& sink_;
   const double share_;
   std::atomic<Ns> spent_ns_{0};
   std::atomic<bool> allows_{true};
-  Ns updated_ns_ = kNone, opened_ns_ = kNone, credit_ns_ = 0, stretch_ns_ = 0;
+  Ns updated_ns_ = kNone, opened_ns_ = kNone, cpu_ns_ = 0, credit_ns_ = 0, stretch_ns_ = 0;
 };
 
 }  // namespace gpuwork::capture

@@ -87,8 +87,10 @@ void Collector::enter_row(const char* row) {
 
 void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   auto& collector = *static_cast<Collector*>(self);
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    if (id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
     return capture::guarded([&] { collector.on_module(*static_cast<const CUpti_ResourceData*>(data)); });
+  }
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   capture::guarded([&] {

@@ -81,8 +81,8 @@ GpuLines::GpuLines(std::string_view table) {
 }
 
 void GpuLines::add(const SubroutineCall& call) {
-  const auto row = starts_.lower_bound(call.first);
-  if (row != starts_.end() && row->first < static_cast<std::uint64_t>(call.end) && row->second != kNone) return;
+  // One of the user's has a line where it starts. For sm_110, the compiler's have stray lines further in.
+  if (const auto row = starts_.find(call.first); row != starts_.end() && row->second != kNone) return;
   Subroutine& called = subroutines_[call.first];
   called.end = call.end;
   called.calls.push_back(call.address);

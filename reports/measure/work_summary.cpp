@@ -83,6 +83,7 @@ void KernelTotal::merge(const KernelSummary& more) {
   max_ns = std::max(max_ns, more.max_ns);
   count += more.count;
   total_ns += more.total_ns;
+  scaled = scaled || more.scaled;
 }
 
 std::vector<RangeSummary> summarize_ranges(const Meter& meter, const RunFilter& filter) {

@@ -39,6 +39,7 @@ std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function
 struct KernelTotal {
   std::int64_t count = 0;
   Ns total_ns = 0, min_ns = 0, max_ns = 0;
+  bool scaled = false;
 
   void merge(const KernelSummary& more);
 };

@@ -83,6 +83,21 @@ TEST_F(Record, TracesGraphsByNodeOrWhole) {
   EXPECT_EQ(whole.summary.devices.at(0).graph_count, 1000);
 }
 
+TEST_F(Record, SamplesAGraphsReplaysAlsoInWindows) {
+  const Measured sampled = measure("record", "--graphs sample -- " + guest() + " replays 100");
+  EXPECT_TRUE(sampled.summary.complete);
+  EXPECT_EQ(sampled.summary.devices.at(0).graph_count, 98);
+  EXPECT_EQ(sampled.kernels(), 6);
+  EXPECT_EQ(sampled.summary.kernels.at(0).count, 300);
+  for (const std::string graphs : {"sample", "graph"}) {
+    const Measured windowed =
+        measure("record", "--graphs " + graphs + " --delay 1500ms --duration 20ms --every 100ms -- " + guest() +
+                              " replays 600000");
+    EXPECT_EQ(windowed.outcome.status, 0) << graphs << windowed.outcome.err;
+    EXPECT_GT(windowed.summary.devices.at(0).graph_count, 0) << graphs;
+  }
+}
+
 TEST_F(Record, AKillLosesAtMostHalfASecond) {
   for (const char* waits_after_each : {"0", "1"}) {
     const Measured result = measure("record", "-- " + guest() + " steady_then_killed " + waits_after_each);

@@ -70,6 +70,25 @@ Run run_with_everything() {
   run.repetitions[0].controls = {{control::kLaunch, 5000.5}};
   run.counters = {{"tick()", "", 2, {{"dram__bytes_read.sum", 512.25}}}};
 
+  const std::vector<Frame> frames{{"job.py", 3, "main"}};
+  run.hangs = {{0,
+                WorkKind::kernel,
+                "tick()",
+                true,
+                0,
+                7,
+                1,
+                2,
+                3,
+                4,
+                8,
+                1,
+                "next",
+                frames,
+                {{10, "main", "cuCtxSynchronize", frames}}}};
+  run.whole_job = {
+      {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, {{"tick()", {2, 100, true}}}, {{"missing_files", 1}}}};
+
   Benchmark& row = run.benchmarks.emplace_back(kernel_benchmark("add", 1000, {2000.5}));
   row.params.push_back({"variant", "tuned"});
   row.tracing = "serial";

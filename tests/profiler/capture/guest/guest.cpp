@@ -189,6 +189,29 @@ void write_rows() {
   writer.flush();
 }
 
+/// Two kernels stay unfinished until the report of a hang is there. Then the host's wait for them returns.
+void hang_until_reported() {
+  stand_in::launch("before");
+  stand_in::launch("spin", false);
+  stand_in::launch("after", false);
+  const auto is_report = [](const auto& file) { return file.path().filename().native().starts_with("stuck-"); };
+  const auto folder = std::filesystem::path(variable(journal::kFolderVariable)).parent_path();
+  for (int i = 0; i < 3000 && std::ranges::none_of(std::filesystem::directory_iterator(folder), is_report); ++i)
+    usleep(10'000);
+  usleep(100'000);
+  std::filesystem::copy(folder, "while_stuck");
+  call_driver(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize);
+}
+
+/// 1,000 steps of two kernels and 2 ms. One of them sleeps for a second more.
+void run_many_steps() {
+  for (int step = 0; step < 1000; ++step) {
+    stand_in::launch("forward");
+    stand_in::launch("backward");
+    usleep(step == 400 ? 1'000'000 : 2000);
+  }
+}
+
 void chain_handler() {
   static void (*earlier)(int) = nullptr;
   earlier = std::signal(SIGTERM, [](int signal) {
@@ -238,6 +261,8 @@ int main(int argc, char** argv) {
       {"steps", sleep_in_steps},
       {"steps_with_loader", steps_with_loader},
       {"steps_on_input", await_input_in_steps},
+      {"hang", hang_until_reported},
+      {"many_steps", run_many_steps},
       {"write_rows", write_rows},
       {"rows", take_turns_in_rows},
       {"await_readings", await_readings},

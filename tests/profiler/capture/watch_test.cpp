@@ -1,0 +1,159 @@
+// `gpuwork watch` on programs whose CUPTI is the stand-in, and the parts of the capture that serve it.
+#include <fmt/core.h>
+
+#include "profiler/capture/cost_limit.hpp"
+#include "profiler/capture/graph_sampler.hpp"
+#include "reports/journal/loss.hpp"
+#include "reports/journal/read.hpp"
+#include "reports/summary/summary.hpp"
+#include "tests/profiler/capture/recorded_guest.hpp"
+
+namespace gpuwork::test {
+namespace {
+
+class Watch : public RecordedGuest {
+ protected:
+  Outcome watch(const std::string& flags, const std::string& command, const std::string& prefix = "") {
+    return run_under("watch -o job " + flags, command, prefix);
+  }
+  Summary shown(const std::string& name = "job") { return summarize(load_run(folder / name)); }
+  JobTotals totals() { return shown().whole_job.value_or(JobTotals()); }
+  bool has_line(const std::string& file, const std::string& line) {
+    return read_file(folder / file).find("\n" + line + "\n") != std::string::npos;
+  }
+};
+
+TEST_F(Watch, CountsAllButKeepsOnlyTheLastSecondsAndTheSlowStep) {
+  const Outcome outcome = watch("--keep 1s", guest("cuda many_steps _exit"));
+  EXPECT_EQ(outcome.status, 5);
+  const Summary summary = shown();
+  EXPECT_TRUE(summary.complete) << outcome.err;
+  EXPECT_EQ(totals().kernel_count, 2000);
+  EXPECT_EQ(totals().kernels.at("forward").count, 1000);
+  EXPECT_GT(totals().idle_ns, 3'000'000'000);
+  EXPECT_NEAR(totals().step_count, 999, 10);
+  EXPECT_LT(summary.devices.at(0).kernel_count, 2000);
+  EXPECT_LE(journal_files(folder / "job/watch.journal").size(), 7);
+  EXPECT_TRUE(has_line("job/metrics.prom", "gpuwork_kernel_launches_total 2000"));
+
+  Ns longest = 0;
+  for (const auto& file : std::filesystem::directory_iterator(folder / "job")) {
+    if (!file.path().filename().native().starts_with("slow-")) continue;
+    const Summary slow = summarize(load_run(file));
+    longest = std::max(longest, slow.slow_step.value_or(SlowStepSummary()).idle_ns);
+    EXPECT_LE(slow.devices.at(0).kernel_count, 16);
+  }
+  EXPECT_GT(longest, 1'000'000'000);
+  EXPECT_TRUE(says(outcome, "In it, the GPU was idle for 1.")) << outcome.err;
+  EXPECT_FALSE(says(outcome, "Stuck"));
+}
+
+TEST_F(Watch, NamesStuckWorkAndThenItsEnd) {
+  const Outcome outcome = watch("--stuck 1s", guest("cuda hang"), "RANK=3 WORLD_SIZE=4");
+  EXPECT_TRUE(says(outcome, "Stuck: kernel spin on stream 0 of rank 3 had not ended after 1.")) << outcome.err;
+  EXPECT_TRUE(says(outcome, "Behind it: 1 operation, first after."));
+  EXPECT_TRUE(says(outcome, "No longer stuck: kernel spin"));
+  EXPECT_FALSE(shown("while_stuck/stuck-1.rank3.json").stuck.at(0).hang.ended_ns);
+  EXPECT_TRUE(shown("job/stuck-1.rank3.json").stuck.at(0).hang.ended_ns);
+  EXPECT_TRUE(has_line("job/metrics.rank3.prom", R"(gpuwork_stuck{rank="3"} 0)"));
+  EXPECT_EQ(totals().stuck_count, 1);
+  EXPECT_EQ(totals().loss, (std::map<std::string, std::int64_t>{{loss::kUnfinishedRecords, 1}}));
+  EXPECT_GT(totals().kernels.at("spin").total_ns, 1'000'000'000);
+}
+
+TEST_F(Watch, AJobThatOnlySleepsIsNotStuck) {
+  const Outcome outcome = watch("-q --stuck 1s", guest("cuda launch nap nap nap nap nap launch"));
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_TRUE(shown().stuck.empty());
+}
+
+TEST_F(Watch, TheFolderOpensWhileTheJobRunsAndAfterAKill) {
+  const std::string show = shell_word(built_file("bin/gpuwork")) + " show job --format csv";
+  const Outcome outcome = watch("", "sh -c " + shell_word(guest("cuda launch nap kill") + "; " + show));
+  EXPECT_NE(outcome.out.find("kernel,1,"), std::string::npos) << outcome.out << outcome.err;
+  EXPECT_TRUE(totals().loss.contains(loss::kUnfinishedProcesses));
+
+  std::filesystem::remove_all(folder / "job");
+  watch("", guest("cuda launch nap kill_recorder kill"));
+  EXPECT_EQ(shown().devices.at(0).kernel_count, 1);
+  EXPECT_FALSE(shown().complete);
+}
+
+TEST_F(Watch, RanksShareAFolderButNoTwoJobsDo) {
+  for (const int rank : {0, 1}) watch("", guest("cuda launch"), fmt::format("RANK={} WORLD_SIZE=2", rank));
+  EXPECT_EQ(totals().kernel_count, 2);
+  EXPECT_EQ(shown().repetitions, 1);
+  const Outcome again = watch("", "touch started", "RANK=1 WORLD_SIZE=2");
+  EXPECT_EQ(again.status, 2);
+  EXPECT_TRUE(says(again, "holds another job's record"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "started"));
+}
+
+TEST_F(Watch, EachRankUnderOneSupervisorHasItsLabel) {
+  watch("", "sh -c " + shell_word("for r in 0 1; do RANK=$r WORLD_SIZE=2 " + guest("cuda launch") + "; done"));
+  EXPECT_TRUE(has_line("job/metrics.prom", R"(gpuwork_kernel_launches_total{rank="1"} 1)"));
+  EXPECT_TRUE(has_line("job/metrics.prom", R"(gpuwork_kernel_launches_total{rank="0"} 1)"));
+}
+
+TEST_F(Watch, UnderACostItTracesAPartAndSaysWhatItMisses) {
+  const Outcome outcome = watch("--cost 0.01", guest("cuda many_steps"));
+  EXPECT_TRUE(says(outcome, "a slow step or a hang that begins in it is missed"));
+  EXPECT_GT(totals().kernel_count, 0);
+  EXPECT_LT(totals().kernel_count, 2000);
+}
+
+TEST_F(Watch, RefusesOptionsThatCannotWork) {
+  for (const char* flags : {"--keep 0", "--keep 1h", "--stuck 1ms", "--cost 0", "--cost nan"})
+    EXPECT_EQ(watch(flags, "true").status, 2) << flags;
+  EXPECT_FALSE(std::filesystem::exists(folder / "job"));
+}
+
+struct DiscardingSink final : journal::Sink {
+  void write(const journal::Record& /*record*/) override {}
+};
+
+TEST(CostLimit, HoldsTheCostToItsShareOfTheTimeInWhichTheProcessRuns) {
+  constexpr Ns kTickNs = 100'000'000, kCallNs = 6500, kTicks = 6000;
+  for (const auto& [calls, idle_ticks] : {std::pair(3000, 0), {3000, 1}, {100, 0}}) {
+    DiscardingSink sink;
+    capture::CostLimit limit(sink, 1);
+    Ns spent = 0, now = 0;
+    for (Ns tick = 1; tick <= kTicks; ++tick) {
+      for (int i = 0; i < calls && limit.allows(); ++i, spent += kCallNs) limit.write(journal::Call{});
+      for (int i = 0; i <= idle_ticks; ++i) limit.update(now += kTickNs, tick * kTickNs);
+    }
+    const double share = static_cast<double>(spent) / (kTicks * kTickNs);
+    EXPECT_NEAR(share, std::min(0.01, static_cast<double>(calls) * kCallNs / kTickNs), 0.0003) << calls;
+  }
+}
+
+TEST(GraphSampler, PicksEachGraphsSecondReplayAndInstantiatesWhileGraphsAreTracedWhole) {
+  setenv("GPUWORK_CUPTI", built_file("tests/stand_in/libstand_in_cupti.so").c_str(), 1);
+  const capture::Cupti cupti = capture::load_cupti();
+  const capture::ApiNames names(cupti, CUPTI_CB_DOMAIN_DRIVER_API);
+  DiscardingSink sink;
+  bool whole = false;
+  capture::GraphSampler sampler(names, sink, [&](bool on) { whole = on; });
+  const auto is_whole_in = [&](CUpti_CallbackId id, const void* graph) {
+    std::uint64_t data = 0;
+    CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER, .functionParams = &graph, .correlationData = &data};
+    sampler.on_call(id, call);
+    const bool inside = whole;
+    call.callbackSite = CUPTI_API_EXIT;
+    sampler.on_call(id, call);
+    return inside;
+  };
+  EXPECT_TRUE(is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, nullptr));
+  EXPECT_FALSE(whole);
+  sampler.set_tracing(true);
+  std::vector<int> by_node;
+  for (int replay = 0; replay < 130; ++replay) {
+    for (const void* graph : {static_cast<const void*>(&sink), static_cast<const void*>(&whole)}) {
+      if (!is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, graph)) by_node.push_back(replay);
+    }
+  }
+  EXPECT_EQ(by_node, (std::vector{1, 1, 62, 62, 123, 123}));
+}
+
+}  // namespace
+}  // namespace gpuwork::test

@@ -1,0 +1,161 @@
+// The analyses behind `gpuwork watch`, on built timelines.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "reports/model/normalize.hpp"
+#include "reports/present/watch_text.hpp"
+#include "reports/watch/prometheus.hpp"
+#include "reports/watch/running_totals.hpp"
+#include "reports/watch/step_history.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/made_runs.hpp"
+#include "tests/support/shell.hpp"
+
+namespace gpuwork::test {
+namespace {
+
+constexpr Ns kMs = 1'000'000;
+
+struct StepPlan {
+  Ns pause_ns = 0, backward_ns = 2 * kMs;
+  bool saves = false;
+};
+
+/// The steps in [first, end) of a job whose steps take 4 ms, but for what `plan` says.
+gpuwork::Run stretch_of(int first, int end, const std::function<StepPlan(int)>& plan) {
+  gpuwork::Run run = blank_recording();
+  Ns time = 0;
+  for (int step = 0; step < end; ++step) {
+    const auto add = [&](const char* name, Ns ns) {
+      if (step >= first) add_launched(run, {.name = name}, time, time + 5000, ns - 10'000);
+      time += ns;
+    };
+    const StepPlan own = plan(step);
+    time += own.pause_ns;
+    add("forward", kMs);
+    add("backward", own.backward_ns);
+    if (own.saves) add("save", 50 * kMs);
+    add("update", kMs);
+  }
+  normalize(run.timeline);
+  return run;
+}
+
+/// What is said of the slow ones among 2,000 steps, which come in stretches that overlap.
+std::vector<std::string> slow_steps_of(const std::function<StepPlan(int)>& plan) {
+  StepHistory history;
+  std::vector<std::string> texts;
+  for (int end = 250; end <= 2000; end += 250) {
+    const gpuwork::Run stretch = stretch_of(end - 300, end, plan);
+    for (const SlowStep& slow : history.add(stretch, {}, end == 2000)) {
+      const gpuwork::Run report = report_of(stretch, slow, {});
+      texts.push_back(slow_step_text(report, summarize(report).slow_step.value_or(SlowStepSummary())));
+    }
+  }
+  EXPECT_NEAR(history.totals().step_count, 1999, 2);
+  return texts;
+}
+
+TEST(SlowSteps, AreFoundOnceWhereverTheyLieAndSayWhatDiffered) {
+  for (const int at : {100, 247, 249, 250, 1234, 1999}) {
+    EXPECT_EQ(
+        slow_steps_of([&](int step) { return StepPlan{.backward_ns = (step == at ? 80 : 2) * kMs}; }),
+        std::vector<std::string>{"Slow step: it took 82.0 ms, and a usual one 4.00 ms. In it, kernel backward took "
+                                 "80.0 ms, against 1.99 ms."})
+        << at;
+  }
+  const auto saving = slow_steps_of([](int step) { return StepPlan{.saves = step == 700}; });
+  ASSERT_EQ(saving.size(), 1);
+  EXPECT_TRUE(saving[0].ends_with("kernel save took 50.0 ms, and does not run in the usual step.")) << saving[0];
+  const auto pausing = slow_steps_of([](int step) { return StepPlan{step == 700 ? 90 * kMs : 0}; });
+  ASSERT_EQ(pausing.size(), 1);
+  EXPECT_NE(pausing[0].find("the GPU was idle for 90.0 ms"), std::string::npos) << pausing[0];
+}
+
+TEST(SlowSteps, WarmUpJitterAndWhatRecursOftenAreNone) {
+  EXPECT_TRUE(slow_steps_of([](int step) { return StepPlan{step < 3 ? 900 * kMs : 0}; }).empty());
+  EXPECT_TRUE(slow_steps_of([](int step) { return StepPlan{step % 10 == 0 ? 40 * kMs : 0}; }).empty());
+  EXPECT_TRUE(slow_steps_of([](int step) { return StepPlan{step % 97 == 0 ? 8 * kMs : 0}; }).empty());
+}
+
+TEST(RunningTotals, OfSegmentsAreThoseOfTheWholeRun) {
+  const auto plan = [](int step) { return StepPlan{step % 7 * kMs}; };
+  RunningTotals running(true);
+  for (int end = 10; end <= 100; end += 10) running.add(stretch_of(end - 10, end, plan));
+  const DeviceSummary whole = summarize(stretch_of(0, 100, plan)).devices.at(0);
+  const JobTotals totals = running.totals();
+  EXPECT_EQ(totals.kernel_count, 300);
+  EXPECT_EQ(totals.compute_ns, whole.split_ns.compute);
+  EXPECT_EQ(totals.idle_ns, whole.split_ns.idle);
+}
+
+TEST(RunningTotals, NamesWithoutEndTakeBoundedRoomAndLoseNothing) {
+  JobTotals totals;
+  for (int i = 0; i < 5000; ++i) totals.merge({.kernels = {{std::to_string(i), {1, 1}}, {"large", {1, 10}}}});
+  EXPECT_LE(totals.kernels.size(), JobTotals::kMostKernels);
+  EXPECT_EQ(totals.kernels.at("large"), (KernelSum{5000, 50'000}));
+  std::int64_t count = 0;
+  for (const auto& [name, sum] : totals.kernels) count += sum.count;
+  EXPECT_EQ(count, 10'000);
+}
+
+/// Replays of a graph of two kernels. Those that are traced by node take three times as long.
+gpuwork::Run sampled_replays(int first, int end) {
+  gpuwork::Run run = blank_recording();
+  Ns time = first * kMs;
+  for (int replay = first; replay < end; ++replay) {
+    if (replay % 61 != 1) {
+      add_launched(run, {.kind = WorkKind::graph, .name = "graph", .sampled_graph = 1}, time, time + 5000, 400'000);
+      time += 500'000;
+      continue;
+    }
+    add_launched(run, {.name = "large", .in_graph = true, .sampled_graph = 1}, time, time + 5000, 300'000);
+    run.timeline.operations.add({time + kMs, 100'000, static_cast<Index>(run.timeline.works.size()), 0, kNone,
+                                 run.timeline.operations.call.back()});
+    run.timeline.works.push_back({.name = "small", .in_graph = true, .sampled_graph = 1});
+    time += 1'500'000;
+  }
+  normalize(run.timeline);
+  return run;
+}
+
+TEST(SampledGraphs, KernelsAreScaledAndStepsAreThoseTracedWhole) {
+  const Summary summary = summarize(sampled_replays(0, 200));
+  ASSERT_EQ(summary.kernels.size(), 2);
+  EXPECT_TRUE(summary.kernels[0].scaled);
+  EXPECT_EQ(summary.kernels[0].count, 200);
+  EXPECT_EQ(summary.kernels[0].total_ns, 200 * 300'000);
+  EXPECT_EQ(summary.explanation.steps.value_or(StepSummary()).metrics.at(metric::kWall).p95, 500'000);
+
+  RunningTotals running(true);
+  for (int end = 20; end <= 200; end += 20) running.add(sampled_replays(end - 20, end));
+  EXPECT_EQ(running.totals().kernels.at("small"), (KernelSum{200, 200 * 100'000, true}));
+}
+
+TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
+  RankMetrics rank{
+      .totals = {.rank = 2, .step_count = 2, .step_ns = 3 * kMs}, .recent_step_ns = {1e6, 2e6}, .is_stuck = true};
+  for (const std::string& name :
+       std::vector<std::string>{"a\"b\\c\nd", "\xff\xfe", "k<{}, '}'>", "same(int)", "same(float)", "核",
+                                std::string(5000, 'x') + "1", std::string(5000, 'x') + "2"})
+    rank.totals.kernels[name] = {1, 1000 * kMs};
+  for (int i = 0; i < 50; ++i) rank.totals.kernels["small" + std::to_string(i)] = {1, 1};
+  const std::string text = prometheus_text({rank, {}});
+  for (const char* line :
+       {R"(gpuwork_stuck{rank="2"} 1)", "gpuwork_stuck 0", R"(gpuwork_step_seconds_sum{rank="2"} 0.003)",
+        R"(gpuwork_kernel_seconds_total{rank="2",kernel="same"} 2)",
+        R"(gpuwork_kernel_seconds_total{rank="2",kernel="a\"b\\c\\nd"} 1)"})
+    EXPECT_NE(text.find(fmt::format("\n{}\n", line)), std::string::npos) << line << " in\n" << text;
+  EXPECT_EQ(std::ranges::count(text, '\n'), 2 * 9 + 2 * 12 + 2 + 10);
+
+  if (run_shell("command -v promtool").status != 0) GTEST_SKIP() << "no promtool";
+  const TempDir folder;
+  write_file(folder / "metrics.prom", text);
+  const Outcome checked = run_shell("promtool check metrics <" + shell_word(folder / "metrics.prom"));
+  EXPECT_EQ(checked.status, 0) << checked.err;
+}
+
+}  // namespace
+}  // namespace gpuwork::test
