@@ -86,7 +86,7 @@ void WatchReports::add_slow(const Run& stretch, const SlowStep& slow) {
     if (lost_ns <= slow_.begin()->first) return;
     remove_report(slow_.extract(slow_.begin()).mapped());
   }
-  Run run = report_of(stretch, slow, options_);
+  Run run = report_of(stretch, slow);
   journal::add_fragment(run, context_, 0);
   const Summary summary = summarize(run);
   const fs::path path = next_path("slow", slow_count_);

@@ -91,8 +91,10 @@ Facts whole_job_facts(const JobTotals& totals) {
   shares.reserve(split.size());
   for (const auto& [name, ns] : split)
     shares.push_back(ns > 0 ? fmt::format("{} {}", name, format_percent(static_cast<double>(ns) / span)) : "");
-  return {fmt::format("The whole job: {} watched. All else is of its last seconds", length_text(totals.watched_ns)),
-          {{"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
+  return {"The whole job",
+          {{"Whole job",
+            length_text(totals.watched_ns) + ", to which the next lines refer; all else is of its last seconds"},
+           {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
                           part(totals.graph_count, counted(totals.graph_count, "whole graph")),
                           part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
            {"GPU time", list(shares)},

@@ -111,11 +111,10 @@ void StepHistory::remember(Ns ns) {
   totals_.step_ns += ns;
 }
 
-Run report_of(Run stretch, const SlowStep& slow, AnalysisOptions options) {
-  options.filter = {.from_ns = std::max<Ns>(slow.surroundings.start, 0), .to_ns = slow.surroundings.end};
-  filter_run(stretch, options.filter);
-  for (const auto& [key, value] : settings_of(options)) stretch.settings[key] = value;
+Run report_of(Run stretch, const SlowStep& slow) {
+  filter_run(stretch, {.from_ns = slow.surroundings.start, .to_ns = slow.surroundings.end});
   Timeline& timeline = stretch.timeline;
+  if (timeline.windows.empty()) timeline.windows = {{0, slow.surroundings.start, slow.surroundings.end}};
   Interner names(timeline.names);
   for (const auto& [name, time] : {std::pair(kSlowStepRange, slow.time), {kUsualStepRange, slow.usual}}) {
     if (timeline.threads.empty() || time.length() == 0) continue;

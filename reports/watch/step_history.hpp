@@ -39,6 +39,6 @@ class StepHistory {
 };
 
 /// Cuts the stretch down to the step's surroundings, and marks it and the usual step with ranges.
-Run report_of(Run stretch, const SlowStep& slow, AnalysisOptions options);
+Run report_of(Run stretch, const SlowStep& slow);
 
 }  // namespace gpuwork

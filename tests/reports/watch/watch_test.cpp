@@ -50,7 +50,7 @@ std::vector<std::string> slow_steps_of(const std::function<StepPlan(int)>& plan)
   for (int end = 250; end <= 2000; end += 250) {
     const gpuwork::Run stretch = stretch_of(end - 300, end, plan);
     for (const SlowStep& slow : history.add(stretch, {}, end == 2000)) {
-      const gpuwork::Run report = report_of(stretch, slow, {});
+      const gpuwork::Run report = report_of(stretch, slow);
       texts.push_back(slow_step_text(report, summarize(report).slow_step.value_or(SlowStepSummary())));
     }
   }
