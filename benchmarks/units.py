@@ -8,14 +8,13 @@ multiprocessor, for which gpuwork gives no unit and no share.
 """
 
 import csv
-import json
 import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from harness import Json, argument_parser, gpuwork, output_of, report_targets
+from harness import Json, argument_parser, gpuwork, output_of, report_targets, result_of
 
 MOST_POINTS = 5
 ELAPSED = "pct_of_peak_sustained_elapsed"
@@ -34,11 +33,10 @@ SM = f"sm__throughput.avg.{ELAPSED}"
 Launch = tuple[str, tuple[int, ...], tuple[int, ...]]  # The name, the grid and the block.
 
 
-def gpuwork_rows(command: list[str], folder: Path) -> list[Json]:
-    report = folder / "run.json"
+def gpuwork_rows(command: list[str], report: Path) -> list[Json]:
     record = gpuwork("record", "--counters", "--no-calibration", "-q", "-o", report, "--", *command)
     subprocess.run(record, stdout=sys.stderr, check=True)
-    rows = json.loads(report.read_text())["summary"]["qualification"]["roofline"]
+    rows = result_of("show", report)["qualification"]["roofline"]
     return [row for row in rows if row["counters"]]
 
 
@@ -84,10 +82,11 @@ def agrees(ours: Json, counted: list[Json]) -> bool:
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--launches", type=int, default=4, help="how many launches of each name ncu counts")
+    parser.add_argument("--keep", type=Path, metavar="FILE", help="where to leave gpuwork's report")
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        ours = gpuwork_rows(options.command, Path(folder))
+        ours = gpuwork_rows(options.command, options.keep or Path(folder, "run.json"))
         theirs = ncu_rows(options.command, options.launches, Path(folder))
     met = sum(
         agrees(row, theirs.get((row["kernel"], tuple(row["shape"]["grid"]), tuple(row["shape"]["block"])), []))
