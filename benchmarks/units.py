@@ -33,8 +33,9 @@ SM = f"sm__throughput.avg.{ELAPSED}"
 Launch = tuple[str, tuple[int, ...], tuple[int, ...]]  # The name, the grid and the block.
 
 
-def gpuwork_rows(command: list[str], report: Path) -> list[Json]:
-    record = gpuwork("record", "--counters", "--no-calibration", "-q", "-o", report, "--", *command)
+def gpuwork_rows(command: list[str], benchmarks: str | None, report: Path) -> list[Json]:
+    how = ["bench", "--processes=1", f"--filter={benchmarks}"] if benchmarks else ["record", "--no-calibration"]
+    record = gpuwork(*how, "--counters", "-q", "-o", report, "--", *command)
     subprocess.run(record, stdout=sys.stderr, check=True)
     rows = result_of("show", report)["qualification"]["roofline"]
     return [row for row in rows if row["counters"]]
@@ -82,12 +83,14 @@ def agrees(ours: Json, counted: list[Json]) -> bool:
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--launches", type=int, default=4, help="how many launches of each name ncu counts")
+    parser.add_argument("--bench", metavar="FILTER", help="the command is a benchmark program: take these of its rows")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="where to leave gpuwork's report")
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        ours = gpuwork_rows(options.command, options.keep or Path(folder, "run.json"))
-        theirs = ncu_rows(options.command, options.launches, Path(folder))
+        ours = gpuwork_rows(options.command, options.bench, options.keep or Path(folder, "run.json"))
+        flags = ["--gpuwork_check_only", f"--gpuwork_filter={options.bench}"] if options.bench else []
+        theirs = ncu_rows(options.command + flags, options.launches, Path(folder))
     met = sum(
         agrees(row, theirs.get((row["kernel"], tuple(row["shape"]["grid"]), tuple(row["shape"]["block"])), []))
         for row in ours

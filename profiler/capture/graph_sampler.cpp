@@ -5,19 +5,19 @@
 namespace gpuwork::capture {
 namespace {
 
-constexpr std::string_view kLaunch = "cuGraphLaunch", kDestroy = "cuGraphExecDestroy";
+constexpr std::string_view kInstantiate = "cuGraphInstantiate", kLaunch = "cuGraphLaunch",
+                           kDestroy = "cuGraphExecDestroy";
 
-bool prepares_graph(std::string_view function) {
-  return function.starts_with("cuGraphInstantiate") || function == "cuGraphExecUpdate" || function == "cuGraphUpload";
+template <class Argument>
+Argument first_argument(const CUpti_CallbackData& call) {
+  return *static_cast<const Argument*>(call.functionParams);
 }
-
-/// It is the first argument of both functions.
-CUgraphExec graph_in(const CUpti_CallbackData& call) { return *static_cast<const CUgraphExec*>(call.functionParams); }
 
 }  // namespace
 
 bool GraphSampler::follows(std::string_view function) {
-  return function == kLaunch || function == kDestroy || prepares_graph(function);
+  return function.starts_with(kInstantiate) || function == kLaunch || function == kDestroy ||
+         function == "cuGraphExecUpdate" || function == "cuGraphUpload";
 }
 
 void GraphSampler::set_tracing(bool on) {
@@ -29,31 +29,31 @@ void GraphSampler::set_tracing(bool on) {
 void GraphSampler::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   const std::string_view function = driver_api_.name(id);
   if (!follows(function)) return;
-  const bool entering = call.callbackSite == CUPTI_API_ENTER;
   const std::scoped_lock lock(mutex_);
-  if (function == kDestroy) {
-    if (entering) graphs_.erase(graph_in(call));
-  } else if (function != kLaunch) {
-    instantiating_ += entering ? 1 : -1;
-  } else if (entering) {
-    *call.correlationData = tracing_ && begin_launch(graph_in(call), call.correlationId) ? 1 : 0;
-    launching_by_node_ += static_cast<int>(*call.correlationData);
+  if (call.callbackSite == CUPTI_API_ENTER) {
+    ++calls_.at(*call.correlationData = enter(function, call));
   } else {
-    launching_by_node_ -= static_cast<int>(*call.correlationData);
+    --calls_.at(*call.correlationData);
+    if (function.starts_with(kInstantiate) && *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS)
+      graphs_[*first_argument<CUgraphExec*>(call)] = {++last_graph_};
   }
   update();
 }
 
-// A first replay uploads the graph, and is unlike the others.
-bool GraphSampler::begin_launch(CUgraphExec handle, std::uint32_t correlation) {
-  Replays& replays = graphs_[handle];
-  if (replays.graph == 0) replays.graph = ++last_graph_;
-  sink_.write(journal::GraphReplay{{correlation}, replays.graph});
-  return replays.count++ % kOneIn == 1;
+GraphSampler::Need GraphSampler::enter(std::string_view function, const CUpti_CallbackData& call) {
+  if (function.starts_with(kInstantiate)) return kWhole;
+  const auto known = graphs_.find(first_argument<CUgraphExec>(call));
+  if (known == graphs_.end()) return kByNode;
+  if (function == kDestroy) graphs_.erase(known);
+  if (function != kLaunch) return function == kDestroy ? kNothing : kWhole;
+  if (!picks_ || !tracing_) return kNothing;
+  sink_.write(journal::GraphReplay{{call.correlationId}, known->second.graph});
+  // A first replay uploads the graph, and is unlike the others.
+  return known->second.count++ % kOneIn == 1 ? kByNode : kNothing;
 }
 
 void GraphSampler::update() {
-  const bool whole = instantiating_ > 0 || (tracing_ && launching_by_node_ == 0);
+  const bool whole = calls_[kWhole] > 0 || (tracing_ && calls_[kByNode] == 0);
   if (std::exchange(whole_, whole) != whole) trace_whole_(whole);
 }
 

@@ -62,8 +62,8 @@ void Tracer::take_cupti() {
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
   }
-  if (settings_.graphs == "sample") {
-    graph_sampler_.emplace(decoder_.driver_api(), sink_,
+  if (settings_.graphs != "node") {
+    graph_sampler_.emplace(decoder_.driver_api(), sink_, settings_.graphs == "sample",
                            [this](bool on) { switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on); });
     for (const auto id : decoder_.driver_api().select(GraphSampler::follows)) follow(CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
@@ -182,7 +182,6 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
                                            CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
       switch_kind(other, on);
     }
-    if (settings_.graphs == "graph") switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
     if (graph_sampler_) graph_sampler_->set_tracing(on);
   };
   // Calls are on first and off last, so that work at a window's edge has its launch.

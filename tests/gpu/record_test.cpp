@@ -85,14 +85,13 @@ TEST_F(Record, TracesGraphsByNodeOrWhole) {
 
 TEST_F(Record, SamplesAGraphsReplaysAlsoInWindows) {
   const Measured sampled = measure("record", "--graphs sample -- " + guest() + " replays 100");
-  EXPECT_TRUE(sampled.summary.complete);
+  EXPECT_TRUE(sampled.summary.complete) << sampled.outcome.err;
   EXPECT_EQ(sampled.summary.devices.at(0).graph_count, 98);
   EXPECT_EQ(sampled.kernels(), 6);
   EXPECT_EQ(sampled.summary.kernels.at(0).count, 300);
   for (const std::string graphs : {"sample", "graph"}) {
-    const Measured windowed =
-        measure("record", "--graphs " + graphs + " --delay 1500ms --duration 20ms --every 100ms -- " + guest() +
-                              " replays 600000");
+    const Measured windowed = measure(
+        "record", "--graphs " + graphs + " --delay 2s --duration 20ms --every 100ms -- " + guest() + " replays 600000");
     EXPECT_EQ(windowed.outcome.status, 0) << graphs << windowed.outcome.err;
     EXPECT_GT(windowed.summary.devices.at(0).graph_count, 0) << graphs;
   }

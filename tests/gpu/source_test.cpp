@@ -35,6 +35,7 @@ TEST_F(Source, TracingThatIsSwitchedOnAndOffIsWholeAndSampled) {
   for (const auto& [command, flags] :
        {std::pair<const char*, std::string>{"bench",
                                             "--processes 1 --filter ^vec_add/ --set n=16Mi --tracing concurrent"},
+        {"bench", "--processes 1 --filter ^vec_add/ --set n=16Mi --tracing serial"},
         {"record", "--duration 300ms --every 600ms -- " + guest() + " threads 1500"},
         {"record", "--profiler-api -- " + guest() + " marked"}}) {
     const Measured result = measure(command, "--source " + flags);

@@ -58,4 +58,5 @@ int main() {
     for (int launch = 0; launch < 3; ++launch) kernel<<<kCount / kThreads, kThreads>>>(in, out);
   }
   GPUWORK_CUDA(cudaDeviceSynchronize());
+  GPUWORK_CUDA(cudaDeviceReset());
 }

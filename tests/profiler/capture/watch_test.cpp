@@ -133,22 +133,29 @@ TEST(GraphSampler, PicksEachGraphsSecondReplayAndInstantiatesWhileGraphsAreTrace
   const capture::ApiNames names(cupti, CUPTI_CB_DOMAIN_DRIVER_API);
   DiscardingSink sink;
   bool whole = false;
-  capture::GraphSampler sampler(names, sink, [&](bool on) { whole = on; });
-  const auto is_whole_in = [&](CUpti_CallbackId id, const void* graph) {
+  capture::GraphSampler sampler(names, sink, true, [&](bool on) { whole = on; });
+  const auto is_whole_in = [&](CUpti_CallbackId id, const void* first_argument) {
     std::uint64_t data = 0;
-    CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER, .functionParams = &graph, .correlationData = &data};
+    CUresult result = CUDA_SUCCESS;
+    CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
+                            .functionParams = &first_argument,
+                            .functionReturnValue = &result,
+                            .correlationData = &data};
     sampler.on_call(id, call);
     const bool inside = whole;
     call.callbackSite = CUPTI_API_EXIT;
     sampler.on_call(id, call);
     return inside;
   };
-  EXPECT_TRUE(is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, nullptr));
+  const std::array<const void*, 2> graphs{&sink, &whole};
+  for (const void* const& graph : graphs)
+    EXPECT_TRUE(is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, &graph));
   EXPECT_FALSE(whole);
   sampler.set_tracing(true);
+  EXPECT_FALSE(is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &names)) << "it is older than the tracer";
   std::vector<int> by_node;
   for (int replay = 0; replay < 130; ++replay) {
-    for (const void* graph : {static_cast<const void*>(&sink), static_cast<const void*>(&whole)}) {
+    for (const void* graph : graphs) {
       if (!is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, graph)) by_node.push_back(replay);
     }
   }
