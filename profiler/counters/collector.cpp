@@ -57,9 +57,10 @@ void Collector::start() {
     subscriber_ = subscriber;
     if (settings_.instructions) {
       instructions_.emplace(cupti_, journal_);
-      capture::check(cupti_,
-                     cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED),
-                     "cuptiEnableCallback");
+      for (const CUpti_CallbackId id :
+           {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
+        capture::check(cupti_, cupti_.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id),
+                       "cuptiEnableCallback");
     }
     for (const CallbackIds ids : {kLaunchCalls, kGraphCalls, kBeginCaptureCalls, kEndCaptureCalls, kProfilerCalls}) {
       for (const CUpti_CallbackId id : ids) {
@@ -87,10 +88,8 @@ void Collector::enter_row(const char* row) {
 
 void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   auto& collector = *static_cast<Collector*>(self);
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    if (id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
-    return capture::guarded([&] { collector.on_module(*static_cast<const CUpti_ResourceData*>(data)); });
-  }
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    return capture::guarded([&] { collector.on_resource(id, *static_cast<const CUpti_ResourceData*>(data)); });
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   capture::guarded([&] {
@@ -108,9 +107,11 @@ void Collector::on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackI
   });
 }
 
-void Collector::on_module(const CUpti_ResourceData& event) {
-  const std::string_view cubin = capture::loaded_cubin(event);
-  if (instructions_ && !cubin.empty()) instructions_->add_module(cubin);
+void Collector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& event) {
+  if (!instructions_) return;
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) instructions_->let_go(event.context);
+  if (id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
+  if (const std::string_view cubin = capture::loaded_cubin(event); !cubin.empty()) instructions_->add_module(cubin);
 }
 
 void Collector::on_graph_launch() {

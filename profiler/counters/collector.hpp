@@ -33,7 +33,7 @@ class Collector {
   };
 
   static void CUPTIAPI on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
-  void on_module(const CUpti_ResourceData& event);
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& event);
   void on_graph_launch();
   void on_profiler_api(bool started);
   std::optional<SelectedLaunch> admit(const Launch& launch);

@@ -104,6 +104,8 @@ void InstructionCounter::begin(CUcontext context) {
   GPUWORK_PROFILE(cupti_, cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params, .ctx = context,
                   .enableLazyPatching = 1);
   patched_ = context;
+  const std::scoped_lock lock(mutex_);
+  used_.insert(context);
 }
 
 InstructionCounter::CountsByFunction InstructionCounter::take_counts(CUcontext context) {
@@ -148,6 +150,16 @@ void InstructionCounter::write_counts(CUcontext context) {
       }
     }
   }
+}
+
+// Without this empty range, CUPTI 13.0 crashes when a context is destroyed in which kernels ran after the last one.
+void InstructionCounter::let_go(CUcontext context) {
+  std::unique_lock lock(mutex_);
+  if (used_.erase(context) == 0) return;
+  lock.unlock();
+  GPUWORK_PROFILE(cupti_, cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params, .ctx = context,
+                  .enableLazyPatching = 1);
+  GPUWORK_PROFILE(cupti_, cuptiSassMetricsDisable, CUpti_SassMetricsDisable_Params, .ctx = context);
 }
 
 void InstructionCounter::end() {

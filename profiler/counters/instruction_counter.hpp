@@ -29,6 +29,8 @@ class InstructionCounter {
   void write_counts(CUcontext context);
   /// Takes the patches out again, if there are any. Throws CuptiError.
   void end();
+  /// For a context that is about to be destroyed. Throws CuptiError.
+  void let_go(CUcontext context);
 
  private:
   /// One of CUPTI's metrics at one instruction.
@@ -52,6 +54,7 @@ class InstructionCounter {
 
   std::mutex mutex_;  // For what the callbacks of other threads touch:
   std::vector<std::string> new_modules_;
+  std::set<CUcontext> used_;
 };
 
 }  // namespace gpuwork::counters
