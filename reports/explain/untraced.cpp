@@ -40,7 +40,11 @@ class TracerRemover {
       call.cost -= std::min(call.cost, causes_.tracing_within(part_.thread(call), time));
       const Ns own = rate + colder * std::clamp<Ns>(call.pause, 0, kCoolingPauseNs) / kCoolingPauseNs;
       const Ns rest = pay(call.cost, own) + std::exchange(owed[part_.thread(call)], 0);
-      for (Link& wait : call.waits) pay(wait.lag, own / 2);
+      for (Link& wait : call.waits) {
+        // The tracer may flush between the end of the work and the call's return.
+        if (wait.lag > 0) wait.lag -= causes_.tracing_within(part_.thread(call), {time.end - wait.lag, time.end});
+        pay(wait.lag, own / 2);
+      }
       if (call.previous == kNone || call.pause <= 0) continue;
       call.pause -= causes_.tracing_within(part_.thread(call), {time.start - call.pause, time.start});
       pay(call.pause, rest);
