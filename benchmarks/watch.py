@@ -5,20 +5,17 @@ hangs   Five jobs at once: a kernel spins plainly, in a graph traced whole and b
         job only sleeps. It needs CuPy and mpirun.
 slow    One step of 2,000 sleeps. It needs CuPy.
 long    20 million launches under --keep 5s, and a job that is killed.
-graphs  PROGRAMS/llm.py decodes with a graph: untraced, under --graphs sample and under --graphs node.
 """
 
 import os
-import re
 import signal
-import statistics
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import ROOT, Json, Word, argument_parser, built, gpuwork, output_of, report_targets, result_of
+from harness import ROOT, Word, argument_parser, built, gpuwork, output_of, report_targets, result_of
 
 JOB = ROOT / "benchmarks/programs/troubled_job.py"
 STUCK_S = 5
@@ -99,38 +96,13 @@ def check_long(folder: Path) -> dict[str, bool]:
     }
 
 
-def kernel_shares(summary: Json) -> dict[str, float]:
-    kernels = summary["steady"]["kernels"]
-    return {each["name"]: each["total_ns"] / sum(other["total_ns"] for other in kernels) for each in kernels}
-
-
-def check_graphs(folder: Path, programs: Path) -> dict[str, bool]:
-    def token_ms(*recorder: Word) -> float:
-        said = output_of([*recorder, sys.executable, programs / "llm.py", "graph"])
-        return statistics.mean(map(float, re.findall(r"[\d.]+", said.partition("ms/token")[2])))
-
-    def record(graphs: str) -> list[Word]:
-        return gpuwork("record", "-q", "--no-calibration", "--graphs", graphs, "-o", folder / f"{graphs}.json.gz", "--")
-
-    untraced, sampled, _ = token_ms(), token_ms(*record("sample")), token_ms(*record("node"))
-    scaled, full = (kernel_shares(result_of("show", folder / f"{each}.json.gz")) for each in ("sample", "node"))
-    points = 100 * max(abs(scaled.get(name, 0) - share) for name, share in list(full.items())[:10])
-    return {
-        f"a token takes {sampled / untraced:.3f} times its untraced {untraced:.3f} ms (1.15)": sampled <= 1.15 * untraced,
-        f"the ten largest kernels' shares are within {points:.2f} points (2)": points <= 2,
-    }
-
-
 def main() -> int:
     checks = {"hangs": check_hangs, "slow": check_slow, "long": check_long}
     parser = argument_parser(__doc__)
-    parser.add_argument("check", choices=[*checks, "graphs"])
+    parser.add_argument("check", choices=checks)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("programs", type=Path, nargs="?", default=Path())
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    if options.check == "graphs":
-        return report_targets(check_graphs(options.folder, options.programs))
     return report_targets(checks[options.check](options.folder))
 
 

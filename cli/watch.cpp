@@ -23,10 +23,10 @@ class Watch : public Command {
         {"--stuck", &stuck_, "Report work that has not ended for this long; 0 turns that off", "TIME"},
         {"--cost", &cost_, "Trace only as much of the time as slows the job by this much", "PERCENT"},
         {"--graphs",
-         &request_.settings.graphs,
-         "Trace one replay in 61 by node; each by node; or only whole graphs",
+         &graphs_,
+         "Trace whole graphs (the default), or each node (the default with --cost)",
          "",
-         {"sample", "node", "graph"}},
+         {"graph", "node"}},
         {"--step", &request_.options.step, "The range that marks one step of the job", "RANGE"},
         {"--no-stacks", &no_stacks_, "Do not note which line of the program makes each call"},
         {"--label", &labels_, "A note to keep in the folder and its reports", "KEY=VALUE"},
@@ -60,6 +60,9 @@ class Watch : public Command {
     settings.stuck_ns = parse_duration_ns(stuck_);
     settings.cost_percent = cost_.value_or(0);
     settings.stacks = !no_stacks_;
+    settings.graphs = !graphs_.empty() ? graphs_ : cost_ ? "node" : "graph";
+    if (cost_ && graphs_ == "graph")
+      throw InputError("--cost needs --graphs node: CUPTI cannot pause tracing whole graphs");
     if (request_.keep_ns < kSecond || request_.keep_ns > 600 * kSecond)
       throw InputError("--keep must be from 1s to 10m");
     if (settings.stuck_ns != 0 && settings.stuck_ns < kSecond) throw InputError("--stuck must be at least 1s, or 0");
@@ -86,7 +89,7 @@ class Watch : public Command {
   }
 
   WatchRequest request_;
-  std::string keep_ = "30s", stuck_ = "10s", output_;
+  std::string keep_ = "30s", stuck_ = "10s", graphs_, output_;
   std::optional<double> cost_;
   std::vector<std::string> labels_;
   bool no_stacks_ = false, quiet_ = false;

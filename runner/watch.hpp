@@ -10,7 +10,7 @@ namespace gpuwork {
 
 struct WatchRequest {
   std::vector<std::string> command;
-  journal::CaptureSettings settings{.benchmarks_lead = false, .graphs = "sample"};  ///< Without those of segments.
+  journal::CaptureSettings settings{.benchmarks_lead = false};  ///< Without those of segments.
   Ns keep_ns = 0;
   std::filesystem::path folder;
   Run context;

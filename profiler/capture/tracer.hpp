@@ -11,7 +11,6 @@
 #include "profiler/capture/call_stacks.hpp"
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
-#include "profiler/capture/graph_sampler.hpp"
 #include "profiler/capture/pc_sampler.hpp"
 #include "reports/journal/settings.hpp"
 
@@ -104,7 +103,6 @@ class Tracer {
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;
   std::optional<PcSampler> pc_sampler_;
-  std::optional<GraphSampler> graph_sampler_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 

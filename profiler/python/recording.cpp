@@ -6,6 +6,7 @@
 #include "profiler/python/cupti_loan.hpp"
 #include "profiler/python/operations.hpp"
 #include "profiler/python/process_state.hpp"
+#include "profiler/sampling/cuda/contexts.hpp"
 #include "reports/base/error.hpp"
 #include "reports/context/context.hpp"
 #include "reports/formats/journal.hpp"
@@ -25,10 +26,13 @@ Json begin_recording(const Json& request) {
   if (state.recording_start) throw InputError("another gpuwork.record() is still under way in this process");
   if (!state.measurements.empty()) throw InputError("gpuwork.record() cannot begin while a function is being timed");
   state.open_gpus();
+  // CUPTI crashes at the replay of a graph that it is to trace whole and did not see instantiated.
+  const bool may_have_graphs = !live_contexts().empty();
+  const std::string graphs = may_have_graphs ? "node" : request.at("graphs").get<std::string>();
   state.wait_for_gpus();
   begin_journal(request.at("folder"), {.benchmarks_lead = false,
                                        .api = request.at("api"),
-                                       .graphs = request.at("graphs"),
+                                       .graphs = graphs,
                                        .stacks = request.at("stacks"),
                                        .source = request.at("source")});
   try {
@@ -39,7 +43,7 @@ Json begin_recording(const Json& request) {
     throw;
   }
   state.recording_start = journal::now();
-  return Json::object();
+  return {{"graphs", graphs}};
 }
 
 Json end_recording(const Json& request) {

@@ -6,6 +6,7 @@ import contextlib
 import os
 import shutil
 import tempfile
+import warnings
 import weakref
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -85,10 +86,12 @@ def record(
     is_ours = True  # Also if Ctrl-C comes just as the library returns.
     try:
         try:
-            _native.call("begin_recording", request)
+            request |= _native.call("begin_recording", request)
         except Error:
             is_ours = False
             raise
+        if request["graphs"] != graphs:
+            warnings.warn("Graphs are traced by node, because CUDA was in use before the recording.", stacklevel=3)
         with _serving_nvtx():
             yield run
     finally:

@@ -39,15 +39,20 @@ std::span<const Step> replayed_steps(const Recording& recording, const Group& ro
           })};
 }
 
+std::vector<Interval> gaps_in(const TimeSet& times) {
+  std::vector<Interval> gaps;
+  const std::vector<Interval>& parts = times.intervals();
+  for (std::size_t i = 1; i < parts.size(); ++i) gaps.push_back({parts[i - 1].end, parts[i].start});
+  return gaps;
+}
+
 /// The time between recording windows, or between the ranges that a filter chose.
 TimeSet between_windows(const Meter& meter) {
   if (meter.run().timeline.windows.empty()) return {};
-  std::vector<Interval> traced, gaps;
+  std::vector<Interval> traced;
   for (Index device = 0; device < std::ssize(meter.run().devices); ++device)
     std::ranges::copy(meter.traced(device).intervals(), std::back_inserter(traced));
-  traced = unite(std::move(traced));
-  for (std::size_t i = 1; i < traced.size(); ++i) gaps.push_back({traced[i - 1].end, traced[i].start});
-  return TimeSet(std::move(gaps));
+  return TimeSet(gaps_in(TimeSet(std::move(traced))));
 }
 
 /// How much of `time` is in `counted` and not in `left_out`.
@@ -113,7 +118,10 @@ void replay_recording(const Recording& recording, RunExplanation& explanation) {
   const Ns more_ns = counted.intervals().empty()
                          ? -left_out.within(replayed)
                          : counted_within(counted, left_out, hull(replayed, stepping)) - replayed.length();
-  const Baseline traced(part, more_ns, left_out), untraced(lighter_part, more_ns, left_out);
+  std::vector<Interval> pauses = gaps_in(counted);
+  std::ranges::copy(left_out.intervals(), std::back_inserter(pauses));
+  const TimeSet in_no_step(std::move(pauses));
+  const Baseline traced(part, more_ns, in_no_step), untraced(lighter_part, more_ns, in_no_step);
   explanation.tracer = tracer_cost(traced, untraced);
   for (const MigrationStall& stall : find_migration_stalls(part)) {
     if (stall.operation != kNone)

@@ -1,6 +1,7 @@
 #include "reports/explain/untraced.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "reports/explain/migration_stalls.hpp"
 #include "reports/model/tracer_rates.hpp"
@@ -19,10 +20,22 @@ Ns pay(Ns& time, Ns owed) {
   return owed - paid;
 }
 
+struct Flush {
+  Interval time;
+  Index thread = kNone;
+};
+
 class TracerRemover {
  public:
   TracerRemover(const ReplayedPart& part, const IdleCauses& causes) : graph(part.graph), part_(part), causes_(causes) {
     for (const Device& device : part.run.devices) rates_.push_back(tracer_rates(device));
+    const Timeline& timeline = part.run.timeline;
+    const Overheads& overheads = timeline.overheads;
+    for (std::size_t i = 0; i < overheads.size(); ++i) {
+      if (overheads.thread[i] == kNone || timeline.names[overheads.name[i]] != "buffer flush") continue;
+      flushes_[timeline.threads[overheads.thread[i]].process].push_back(
+          {{overheads.start_ns[i], overheads.start_ns[i] + overheads.duration_ns[i]}, overheads.thread[i]});
+    }
   }
 
   void shorten_calls() {
@@ -38,11 +51,11 @@ class TracerRemover {
       ++row;
       const Interval time = part_.time(call);
       call.cost -= std::min(call.cost, causes_.tracing_within(part_.thread(call), time));
+      if (call.kind == CallKind::launch) call.cost -= held_by_flush(call, time, call.cost - part_.graph.typical.call);
       const Ns own = rate + colder * std::clamp<Ns>(call.pause, 0, kCoolingPauseNs) / kCoolingPauseNs;
       const Ns rest = pay(call.cost, own) + std::exchange(owed[part_.thread(call)], 0);
       for (Link& wait : call.waits) {
-        // The tracer may flush between the end of the work and the call's return.
-        if (wait.lag > 0) wait.lag -= causes_.tracing_within(part_.thread(call), {time.end - wait.lag, time.end});
+        wait.lag -= held_by_flush(call, {time.end - wait.lag, time.end}, wait.lag - part_.graph.typical.wake);
         pay(wait.lag, own / 2);
       }
       if (call.previous == kNone || call.pause <= 0) continue;
@@ -92,6 +105,18 @@ class TracerRemover {
  private:
   [[nodiscard]] const TracerRates& host_rates() const { return rates_[part_.device(0)]; }
 
+  /// A flush on CUPTI's own thread locks the program's calls out. Of the `excess` of a call that meets one in `time`,
+  /// it explains as much as it lasts.
+  [[nodiscard]] Ns held_by_flush(const CallNode& call, Interval time, Ns excess) const {
+    const auto own = flushes_.find(part_.run.timeline.threads[part_.thread(call)].process);
+    if (excess <= 0 || own == flushes_.end()) return 0;
+    auto flush = std::ranges::lower_bound(own->second, time.end, {}, [](const Flush& each) { return each.time.start; });
+    if (flush == own->second.begin()) return 0;
+    --flush;
+    return flush->time.end > time.start && flush->thread != part_.thread(call) ? std::min(excess, flush->time.length())
+                                                                               : 0;
+  }
+
   /// The tracer prepares each node during the call, and the nodes start as it goes.
   void launch_graph_at_once(Index node, Ns call_ns) {
     OperationNode& operation = graph.operations[node];
@@ -104,7 +129,8 @@ class TracerRemover {
 
   const ReplayedPart& part_;
   const IdleCauses& causes_;
-  std::vector<TracerRates> rates_;  ///< By device.
+  std::vector<TracerRates> rates_;               ///< By device.
+  std::map<Index, std::vector<Flush>> flushes_;  ///< By process, in order.
 };
 
 }  // namespace

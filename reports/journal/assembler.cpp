@@ -7,6 +7,7 @@
 
 #include "reports/base/error.hpp"
 #include "reports/journal/allocation_pairs.hpp"
+#include "reports/journal/between_windows.hpp"
 #include "reports/journal/collective_links.hpp"
 #include "reports/journal/demangle.hpp"
 #include "reports/journal/fragments.hpp"
@@ -48,7 +49,6 @@ class Assembler::File final : public Sink {
       timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
     }
     for (const auto& [operation, copy] : peer_copies_) timeline_.operations.work[operation] = work_of(copy);
-    finish_graph_replays();
     stacks_.finish(links_);
     stuck_.finish(waits_, [&](std::int64_t id) { return timeline_.threads[thread(id)].name; });
     finish_waits();
@@ -230,7 +230,6 @@ class Assembler::File final : public Sink {
   }
   void add(const StuckThread& thread) { stuck_.add(thread); }
   void add(const StuckEnd& end) { stuck_.add(end); }
-  void add(const GraphReplay& replay) { graph_replays_[replay.call.id] = replay.graph; }
   void add(const GpuFact& fact) { owner_.readings_.add(fact); }
   void add(const GpuState& state) {
     since_origin(state.time);
@@ -372,23 +371,6 @@ class Assembler::File final : public Sink {
         {state_.last_time_ns, state_.process, (state_.ended || in_segments_) && !has_loss_ && !has_windows_});
   }
 
-  void finish_graph_replays() {
-    if (graph_replays_.empty()) return;
-    std::map<std::pair<Index, std::int64_t>, Index> marked;
-    for (std::size_t i = 0; i < launches_.size(); ++i) {
-      const auto replay = graph_replays_.find(launches_[i]);
-      if (replay == graph_replays_.end()) continue;
-      Index& work = timeline_.operations.work[first_operation_ + i];
-      const auto [known, added] = marked.try_emplace({work, replay->second});
-      if (added) {
-        Work of_graph = timeline_.works[work];
-        of_graph.sampled_graph = replay->second;
-        known->second = owner_.works_(of_graph);
-      }
-      work = known->second;
-    }
-  }
-
   void finish_streams() {
     for (const auto& [place, index] : streams_) {
       Stream& described = timeline_.streams[index];
@@ -436,7 +418,6 @@ class Assembler::File final : public Sink {
   std::vector<Coefficient> coefficients_;
   std::vector<CalledCollective> collectives_;
   StuckWorks stuck_{run_, stacks_};
-  std::unordered_map<std::int64_t, std::int64_t> graph_replays_;
   std::int64_t repeated_ = 0;  // The records that are still to be passed over.
   bool has_loss_ = false, has_windows_ = false, in_segments_ = false;
   std::vector<std::pair<std::int64_t, std::string>> untimed_;
@@ -465,6 +446,7 @@ Run Assembler::finish() {
   readings_.add_to(run_);
   std::ranges::for_each(run_.devices, correct_attributes);
   counters_.add_to(run_);
+  drop_work_between_windows(run_);
   add_samples(run_, samples_.profiles(gpu_lines_));
   normalize(run_.timeline);
   live_.add_to(run_);

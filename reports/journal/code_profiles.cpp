@@ -23,21 +23,6 @@ std::set<std::string_view> names_of_work(const Run& run) {
   return names;
 }
 
-/// While it samples, a process traces all its kernels. Those between windows have no launch.
-void drop_kernels_between_windows(Timeline& timeline) {
-  std::map<Index, std::vector<Interval>> times;
-  for (const Window& window : timeline.windows) times[window.process].push_back({window.start_ns, window.end_ns});
-  const std::map<Index, TimeSet> windows(times.begin(), times.end());
-  Operations& operations = timeline.operations;
-  keep_rows_if(operations, [&](Index row) {
-    const auto own = windows.find(timeline.stream_of(row).process);
-    return operations.call[row] != kNone || timeline.works[operations.work[row]].kind != WorkKind::kernel ||
-           own == windows.end() ||
-           (timeline.calls.size() == 0 &&
-            own->second.within({operations.start_ns[row], operations.start_ns[row] + 1}) > 0);
-  });
-}
-
 }  // namespace
 
 void InstructionSums::add(const InstructionValue& record) {
@@ -67,7 +52,6 @@ std::vector<CodeProfile> InstructionSums::profiles(const LinesOfModules& lines) 
 void add_samples(Run& run, std::vector<CodeProfile> sampled) {
   const bool asked = run.settings.contains("source");
   if (!asked && sampled.empty()) return;
-  if (has_windows(run)) drop_kernels_between_windows(run.timeline);
   const std::set<std::string_view> traced = names_of_work(run);
   // Sampling goes on between windows, and while a benchmark's set-up and the harness's own kernels run.
   if (has_windows(run) || !run.benchmarks.empty())

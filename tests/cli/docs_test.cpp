@@ -70,6 +70,8 @@ void furnish(const fs::path& folder) {
   for (const char* name : {"examples/reports", "nodes"}) place(source_file("examples/reports"), name);
   place(source_file("examples/recordings"), "examples/recordings");
   place(source_file("tests/data/journal_v1"), "run.json.journal");
+  place(source_file("tests/data/journal_v1"), "job/watch.journal");
+  write_file(folder / "job/watch.journal/totals.json", R"({"whole_job": [{"kernel_count": 1}]})");
   write(load_run(short_suite(1)), "base.json");
   write(load_run(short_suite(2)), "new.json");
   for (const int number : {1, 2}) {

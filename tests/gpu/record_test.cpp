@@ -83,17 +83,13 @@ TEST_F(Record, TracesGraphsByNodeOrWhole) {
   EXPECT_EQ(whole.summary.devices.at(0).graph_count, 1000);
 }
 
-TEST_F(Record, SamplesAGraphsReplaysAlsoInWindows) {
-  const Measured sampled = measure("record", "--graphs sample -- " + guest() + " replays 100");
-  EXPECT_TRUE(sampled.summary.complete) << sampled.outcome.err;
-  EXPECT_EQ(sampled.summary.devices.at(0).graph_count, 98);
-  EXPECT_EQ(sampled.kernels(), 6);
-  EXPECT_EQ(sampled.summary.kernels.at(0).count, 300);
-  for (const std::string graphs : {"sample", "graph"}) {
-    const Measured windowed = measure(
+TEST_F(Record, TracesAGraphInWindowsThatOpenAfterItsInstantiation) {
+  for (const std::string graphs : {"graph", "node"}) {
+    const Measured result = measure(
         "record", "--graphs " + graphs + " --delay 2s --duration 20ms --every 100ms -- " + guest() + " replays 600000");
-    EXPECT_EQ(windowed.outcome.status, 0) << graphs << windowed.outcome.err;
-    EXPECT_GT(windowed.summary.devices.at(0).graph_count, 0) << graphs;
+    EXPECT_EQ(result.outcome.status, 0) << graphs << result.outcome.err;
+    EXPECT_GT(result.run.timeline.operations.size(), 0) << graphs;
+    EXPECT_EQ(result.unlinked(), 0) << graphs;
   }
 }
 

@@ -45,6 +45,16 @@ def test_may_begin_before_the_first_context_and_keeps_lines(gpu):
 
 
 @on_stand_in
+def test_traces_graphs_whole_only_if_none_can_be_older_than_the_recording(gpu):
+    with gpuwork.record("first.json", graphs="graph"):
+        gpu.launch()
+    with pytest.warns(UserWarning, match="by node"), gpuwork.record("second.json", graphs="graph"):
+        gpu.launch()
+    settings = [json.loads(Path(name).read_text())["settings"] for name in ("first.json", "second.json")]
+    assert [each["graphs"] for each in settings] == ["graph", "node"]
+
+
+@on_stand_in
 def test_an_exception_leaves_a_report(gpu):
     with pytest.raises(KeyboardInterrupt), gpuwork.record() as run:
         gpu.launch()

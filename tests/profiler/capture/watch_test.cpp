@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "profiler/capture/cost_limit.hpp"
-#include "profiler/capture/graph_sampler.hpp"
 #include "reports/journal/loss.hpp"
 #include "reports/journal/read.hpp"
 #include "reports/summary/summary.hpp"
@@ -103,7 +102,8 @@ TEST_F(Watch, UnderACostItTracesAPartAndSaysWhatItMisses) {
 }
 
 TEST_F(Watch, RefusesOptionsThatCannotWork) {
-  for (const char* flags : {"--keep 0", "--keep 1h", "--stuck 1ms", "--cost 0", "--cost nan"})
+  for (const char* flags :
+       {"--keep 0", "--keep 1h", "--stuck 1ms", "--cost 0", "--cost nan", "--cost 1 --graphs graph"})
     EXPECT_EQ(watch(flags, "true").status, 2) << flags;
   EXPECT_FALSE(std::filesystem::exists(folder / "job"));
 }
@@ -125,41 +125,6 @@ TEST(CostLimit, HoldsTheCostToItsShareOfTheTimeInWhichTheProcessRuns) {
     const double share = static_cast<double>(spent) / (kTicks * kTickNs);
     EXPECT_NEAR(share, std::min(0.01, static_cast<double>(calls) * kCallNs / kTickNs), 0.0003) << calls;
   }
-}
-
-TEST(GraphSampler, PicksEachGraphsSecondReplayAndInstantiatesWhileGraphsAreTracedWhole) {
-  setenv("GPUWORK_CUPTI", built_file("tests/stand_in/libstand_in_cupti.so").c_str(), 1);
-  const capture::Cupti cupti = capture::load_cupti();
-  const capture::ApiNames names(cupti, CUPTI_CB_DOMAIN_DRIVER_API);
-  DiscardingSink sink;
-  bool whole = false;
-  capture::GraphSampler sampler(names, sink, true, [&](bool on) { whole = on; });
-  const auto is_whole_in = [&](CUpti_CallbackId id, const void* first_argument) {
-    std::uint64_t data = 0;
-    CUresult result = CUDA_SUCCESS;
-    CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
-                            .functionParams = &first_argument,
-                            .functionReturnValue = &result,
-                            .correlationData = &data};
-    sampler.on_call(id, call);
-    const bool inside = whole;
-    call.callbackSite = CUPTI_API_EXIT;
-    sampler.on_call(id, call);
-    return inside;
-  };
-  const std::array<const void*, 2> graphs{&sink, &whole};
-  for (const void* const& graph : graphs)
-    EXPECT_TRUE(is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, &graph));
-  EXPECT_FALSE(whole);
-  sampler.set_tracing(true);
-  EXPECT_FALSE(is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &names)) << "it is older than the tracer";
-  std::vector<int> by_node;
-  for (int replay = 0; replay < 130; ++replay) {
-    for (const void* graph : graphs) {
-      if (!is_whole_in(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, graph)) by_node.push_back(replay);
-    }
-  }
-  EXPECT_EQ(by_node, (std::vector{1, 1, 62, 62, 123, 123}));
 }
 
 }  // namespace

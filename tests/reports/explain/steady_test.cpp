@@ -3,6 +3,7 @@
 
 #include "reports/base/lists.hpp"
 #include "reports/model/filter.hpp"
+#include "reports/model/table.hpp"
 #include "reports/model/work_kind.hpp"
 #include "reports/render/output_format.hpp"
 #include "tests/reports/explain/toy_program.hpp"
@@ -247,6 +248,44 @@ TEST(Tracer, ItsRatesAreTheMachinesOrAssumed) {
   const Finding& graph = explanation.findings.at(0);
   EXPECT_LT(graph.untraced->per_step_ns, graph.traced.per_step_ns);
   EXPECT_THAT(text_of(toy), HasSubstr("by this machine's rates"));
+}
+
+TEST(Savings, AStepsShareLeavesOutAStartUpBetweenSteps) {
+  ToyProgram toy;
+  for (int step = 0; step < 60; ++step) {
+    if (step == 45) {
+      toy.host(50'000 * kUs);
+      for (const char* name : {"a", "b", "c", "d", "e", "f", "g"}) toy.kernel(name, kUs);
+      toy.wait();
+    }
+    toy.kernel("first", 50 * kUs);
+    toy.kernel("second", 50 * kUs);
+    toy.read();
+  }
+  const RunExplanation explanation = toy.explain();
+  ASSERT_EQ(std::ranges::count(explanation.phases, PhaseKind::steady, &RunPhase::kind), 2);
+  const Saving& saving = explanation.findings.at(0).saving();
+  EXPECT_NEAR(saving.step_share, saving.share, 0.1 * saving.share);
+}
+
+TEST(Tracer, ALaunchThatWaitsForCuptisFlushIsNoSlowerUntraced) {
+  const auto saving_per_step = [](bool held, bool flushes) {
+    ToyProgram toy;
+    Timeline& timeline = toy.raw.timeline;
+    timeline.threads.push_back({.process = 0, .id = 3});
+    for (int i = 0; i < 400; ++i) {
+      toy.kernel(i % 20 == 0 ? "first" : "rest", kUs);
+      if (!held || i % 20 != 7) continue;
+      timeline.calls.duration_ns.back() += 30 * kUs;
+      timeline.operations.start_ns.back() += 30 * kUs;
+      toy.host(30 * kUs);
+      const Index name = Interner(timeline.names)(std::string("buffer flush"));
+      if (flushes) timeline.overheads.add({timeline.calls.start_ns.back() - 5 * kUs, 35 * kUs, name, 2});
+    }
+    return static_cast<double>(toy.explain().findings.at(0).saving().per_step_ns.value_or(0));
+  };
+  EXPECT_NEAR(saving_per_step(true, true), saving_per_step(false, false), kUs);
+  EXPECT_NEAR(saving_per_step(true, false), saving_per_step(false, false) + 30 * kUs, 2 * kUs);
 }
 
 }  // namespace

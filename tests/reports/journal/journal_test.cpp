@@ -63,6 +63,18 @@ TEST_F(Journal, CutAtAnyByteItReadsUpToTheLastWholeBlock) {
   }
 }
 
+TEST_F(Journal, WholeGraphsBetweenWindowsAreLeftOut) {
+  add(Document{{R"({"settings": {"delay": "1s"}})"}});
+  add(WindowEdge{at(0), false});
+  add(Graph{{at(10), 10, 0, 1, 7, {1}}});
+  add(WindowEdge{at(100), true});
+  add(Call{at(190), 5, {2}, {"cudaGraphLaunch"}, 42});
+  add(WindowEdge{at(200), false});
+  add(Graph{{at(210), 10, 0, 1, 7, {2}}});
+  add(Graph{{at(220), 10, 0, 1, 7, {3}}});
+  EXPECT_EQ(finish().timeline.operations.start_ns, std::vector<Ns>{210});
+}
+
 TEST_F(Journal, AGreenContextGivesItsStreamsASize) {
   launch(1, 0, 10);
   add(GreenContext{1, 16});

@@ -1,0 +1,28 @@
+#include "reports/journal/between_windows.hpp"
+
+#include <map>
+
+#include "reports/model/table.hpp"
+
+namespace gpuwork::journal {
+
+// Such work has no launch, since calls are traced only in windows.
+void drop_work_between_windows(Run& run) {
+  if (!has_windows(run)) return;
+  Timeline& timeline = run.timeline;
+  std::map<Index, std::vector<Interval>> times;
+  for (const Window& window : timeline.windows) times[window.process].push_back({window.start_ns, window.end_ns});
+  const std::map<Index, TimeSet> windows(times.begin(), times.end());
+  const bool sampled = run.settings.contains("source");
+  Operations& operations = timeline.operations;
+  keep_rows_if(operations, [&](Index row) {
+    const WorkKind kind = timeline.work_of(row).kind;
+    const auto own = windows.find(timeline.stream_of(row).process);
+    const bool always_traced = kind == WorkKind::graph || (sampled && kind == WorkKind::kernel);
+    if (!always_traced || operations.call[row] != kNone || own == windows.end()) return true;
+    return timeline.calls.size() == 0 &&
+           own->second.within({operations.start_ns[row], operations.start_ns[row] + 1}) > 0;
+  });
+}
+
+}  // namespace gpuwork::journal
