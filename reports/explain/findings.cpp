@@ -99,9 +99,18 @@ std::vector<double> Baseline::step_times(const Schedule& schedule) const {
   return times;
 }
 
+// A host that runs ahead hides time that is left out behind its queue, which saves nothing of the time that counts.
+Ns Baseline::hidden_left_out_ns(const Schedule& schedule) const {
+  Ns hidden = 0;
+  for (std::size_t i = 0; const Interval period : step_periods([&](Index node) { return schedule.ends[node]; }))
+    hidden += std::max<Ns>(left_out_ns_[i++] - period.length(), 0);
+  return hidden;
+}
+
 Saving Baseline::saving_of(const Dependencies& changed) const {
   const Schedule after = replay(changed);
-  Saving saving{.ns = std::clamp<Ns>(schedule_.time.end - after.time.end, 0, whole_ns())};
+  const Ns hidden = std::max<Ns>(hidden_left_out_ns(after) - hidden_left_out_ns(schedule_), 0);
+  Saving saving{.ns = std::clamp<Ns>(schedule_.time.end - after.time.end - hidden, 0, whole_ns())};
   saving.share = static_cast<double>(saving.ns) / static_cast<double>(whole_ns());
   if (steps_ < 2) return saving;
   const auto total = [](const std::vector<double>& times) { return std::reduce(times.begin(), times.end()); };

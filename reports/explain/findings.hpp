@@ -31,6 +31,7 @@ class Baseline {
  private:
   [[nodiscard]] std::vector<Interval> step_periods(const auto& end_of_node) const;
   [[nodiscard]] std::vector<double> step_times(const Schedule& schedule) const;
+  [[nodiscard]] Ns hidden_left_out_ns(const Schedule& schedule) const;
 
   Schedule schedule_;
   Ns more_ns_;
