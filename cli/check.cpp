@@ -1,4 +1,5 @@
 // `gpuwork check`: holds a run against fixed budgets, or against what its GPU model should deliver.
+#include "cli/gate_options.hpp"
 #include "cli/result_options.hpp"
 #include "cli/selection.hpp"
 #include "reports/base/input_file.hpp"
@@ -31,7 +32,7 @@ class CheckCommand : public Command {
 
  private:
   [[nodiscard]] Run checked_run() const {
-    Run run = selection_.of(load_run(file_));
+    Run run = selection_.of(load_gated_run(file_));
     selection_.warn_of_idle_step(run);
     return run;
   }

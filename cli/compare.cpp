@@ -1,7 +1,6 @@
 // `gpuwork compare`: did this change make it slower?
 #include "cli/gate_options.hpp"
 #include "cli/selection.hpp"
-#include "reports/formats/load.hpp"
 
 namespace gpuwork::cli {
 namespace {
@@ -19,8 +18,8 @@ class CompareCommand : public Command {
   int run() override {
     CompareOptions options = gate_.checked({base_, new_});
     options.analysis = selection_.options();
-    const Run base = selection_.of(load_run(base_));
-    const Run changed = selection_.of(load_run(new_));
+    const Run base = selection_.of(load_gated_run(base_));
+    const Run changed = selection_.of(load_gated_run(new_));
     const Comparison comparison = compare_runs(base, changed, options);
     selection_.warn_of_idle_step(changed);
     selection_.warn_of_idle_paths({&base, &changed});

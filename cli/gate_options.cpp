@@ -2,8 +2,16 @@
 
 #include <algorithm>
 #include "reports/base/lists.hpp"
+#include "reports/formats/load.hpp"
+#include "reports/journal/loss.hpp"
 
 namespace gpuwork::cli {
+
+Run load_gated_run(const std::string& path) {
+  Run run = load_run(path);
+  if (is_part_of_watched_job(run)) run.loss[loss::kOlderWork] = 1;
+  return run;
+}
 
 Option threshold_option(std::vector<std::string>& target) {
   return {"--threshold", &target,

@@ -11,6 +11,9 @@ namespace gpuwork::cli {
 
 Option threshold_option(std::vector<std::string>& target);
 
+/// As `load_run`, but a part of a watched job counts as incomplete, since its totals are not the job's.
+Run load_gated_run(const std::string& path);
+
 class GateOptions {
  public:
   void add_to(std::vector<Option>& options);

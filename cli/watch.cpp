@@ -42,9 +42,10 @@ class Watch : public Command {
     print_run_warnings(request_.context);
     const auto [status, totals] = run_watched(request_);
     if (!totals.loss.empty()) print_warning(describe_loss(totals.loss));
+    if (totals.compute_ns + totals.transfer_ns + totals.overlap_ns == 0) print_warning("No GPU work was seen.");
     if (!quiet_) {
       const std::string graphs = totals.graph_count > 0 ? " and " + counted(totals.graph_count, "whole graph") : "";
-      fmt::print(stderr, "gpuwork: watched {}{} in {}. To see them: gpuwork show {}\n",
+      fmt::print(stderr, "gpuwork: watched {}{} in {}. `gpuwork show` opens the folder {}\n",
                  counted(totals.kernel_count, "kernel"), graphs,
                  format_duration(static_cast<double>(totals.watched_ns)), terminal_text(output_));
     }
@@ -77,7 +78,6 @@ class Watch : public Command {
                     {"unified_memory", request_.settings.unified_memory},
                     {"keep", keep_},
                     {"stuck", stuck_}};
-    run.settings.merge(settings_of(request_.options));
     if (no_stacks_) run.settings["stacks"] = "off";
     if (!cost_) return run;
     run.settings["cost"] = fmt::format("{}", *cost_);

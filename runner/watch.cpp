@@ -28,7 +28,7 @@ constexpr Ns kReviewPeriodNs = 200'000'000, kLongestSegmentNs = 1'000'000'000;
 constexpr std::int64_t kLeastSegments = 5;
 /// How far the supervisor may fall behind before a process removes segments that were not added up.
 constexpr std::int64_t kSpareSegments = 30;
-constexpr std::chrono::seconds kTotalsPeriod{5};
+constexpr std::chrono::seconds kTotalsPeriod{5}, kStartUpPatience{300};
 /// After looking for steps, it rests for so many times as long.
 constexpr int kRestFactor = 3;
 constexpr std::size_t kMostEndedProcesses = 16, kMostWarnings = 100;
@@ -51,7 +51,9 @@ class Watcher {
     if (job_has_ended || WatchClock::now() >= next_judging_) judge_steps();
     for (WatchedProcess& process : std::views::values(processes_)) process.remove_old_segments(kept_segments_);
     forget_ended_processes(job_has_ended ? SIZE_MAX : kMostEndedProcesses);
-    if (has_news || WatchClock::now() >= next_totals_) or_warn([&] { write_totals(); });
+    if (!has_news && WatchClock::now() < next_totals_) return;
+    or_warn([&] { write_totals(); });
+    if (job_has_ended || WatchClock::now() - start_ > kStartUpPatience) warn_of_idle_step();
   }
 
   void write_totals() {
@@ -68,7 +70,6 @@ class Watcher {
     return merged_totals(transformed(metrics_by_rank(), &RankMetrics::totals)).value_or(JobTotals());
   }
 
- private:
   /// Nothing that goes wrong here may cost the job its supervisor.
   void or_warn(const auto& work) {
     try {
@@ -78,9 +79,16 @@ class Watcher {
     }
   }
 
+ private:
   void warn_once(const std::string& text) {
     if (warned_.size() < kMostWarnings && warned_.insert(text).second)
       std::fprintf(stderr, "gpuwork: warning: %s\n", terminal_text(text).c_str());
+  }
+
+  void warn_of_idle_step() {
+    const std::string& step = request_.options.step;
+    if (step.empty() || totals().step_count > 0) return;
+    warn_once(fmt::format("No ranges called '{}' have launched work so far, so no step is judged.", step));
   }
 
   void list_processes(bool job_has_ended) {
@@ -90,7 +98,7 @@ class Watcher {
         found[{segment->process, segment->pid}].emplace(segment->number, file);
     }
     for (auto& [process, segments] : found) {
-      processes_.try_emplace(process.first, process.second, request_.settings.cost_percent == 0)
+      processes_.try_emplace(process.first, process.second, job_start_, request_.settings.cost_percent == 0)
           .first->second.list(std::move(segments), job_has_ended);
     }
   }
@@ -112,7 +120,7 @@ class Watcher {
       std::ranges::copy(process.newest(kBytesBeforeHang, &process == &stuck ? stuck.counted() : INT64_MAX),
                         std::back_inserter(paths));
     }
-    return read_journal_paths(std::move(paths));
+    return read_journal_paths(std::move(paths), job_start_);
   }
 
   void judge_steps() {
@@ -164,6 +172,7 @@ class Watcher {
   const fs::path journal_, metrics_;
   const std::int64_t kept_segments_;
   const std::optional<journal::JobPlace> place_ = journal::find_job_place(journal::reported_variables());
+  const journal::Time job_start_ = journal::time_in_name(journal_files(journal_).at(0)).value_or(journal::now());
   const WatchClock::time_point start_ = WatchClock::now();
   WatchClock::time_point next_judging_, next_totals_;
   WatchReports reports_;
@@ -222,7 +231,7 @@ WatchOutcome run_watched(const WatchRequest& request) {
   const ChildEnd end = wait_and_review(supervisor, child, watcher);
   journal.count_time(end);
   journal.end_repetition(0, end);
-  journal.close();
+  watcher.or_warn([&] { journal.close(); });
   return {end.status, watcher.totals()};
 }
 

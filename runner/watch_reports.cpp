@@ -88,6 +88,7 @@ void WatchReports::add_slow(const Run& stretch, const SlowStep& slow) {
   }
   Run run = report_of(stretch, slow);
   journal::add_fragment(run, context_, 0);
+  run.settings.merge(settings_of(options_));
   const Summary summary = summarize(run);
   const fs::path path = next_path("slow", slow_count_);
   slow_.emplace(lost_ns, path);

@@ -38,7 +38,7 @@ WatchedProcess::News WatchedProcess::read_new_segments() {
     if (number > counted_ + 1) totals_.add_missing(number - counted_ - 1);
     counted_ = number;
     try {
-      const Run segment = read_journal_paths({path});
+      const Run segment = read_journal_paths({path}, job_start_);
       if (segment.processes.empty()) throw InputError(path.string() + " is empty or gone");
       rank_ = segment.processes.front().rank;
       totals_.add(segment);
@@ -70,7 +70,7 @@ void WatchedProcess::take_hangs(const Run& segment, News& news) {
 
 std::pair<Run, std::vector<SlowStep>> WatchedProcess::judge_steps(const AnalysisOptions& options) {
   judged_ = counted_;
-  Run stretch = read_journal_paths(newest(kMostStretchBytes, counted_, steps_.needed_from_unix_ns()));
+  Run stretch = read_journal_paths(newest(kMostStretchBytes, counted_, steps_.needed_from_unix_ns()), job_start_);
   std::vector<SlowStep> slow = steps_.add(stretch, options, ended_);
   return {std::move(stretch), std::move(slow)};
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "reports/journal/records.hpp"
 #include "reports/watch/prometheus.hpp"
 #include "reports/watch/running_totals.hpp"
 #include "reports/watch/step_history.hpp"
@@ -22,7 +23,8 @@ inline HangKey key_of(const Run& run, const Hang& hang) {
 
 class WatchedProcess {
  public:
-  WatchedProcess(std::int64_t pid, bool always_traced) : pid_(pid), totals_(always_traced) {}
+  WatchedProcess(std::int64_t pid, journal::Time job_start, bool always_traced)
+      : pid_(pid), job_start_(job_start), totals_(always_traced) {}
 
   /// Takes the segments that are on disk now. The newest is still open, unless the process or the job has ended.
   void list(Segments segments, bool job_has_ended);
@@ -53,6 +55,7 @@ class WatchedProcess {
   void take_hangs(const Run& segment, News& news);
 
   std::int64_t pid_;
+  journal::Time job_start_;
   Segments segments_;
   bool ended_ = false;
   std::int64_t counted_ = kNone, judged_ = kNone;  ///< The numbers of the last segments.

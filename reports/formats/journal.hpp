@@ -4,13 +4,14 @@
 #include <filesystem>
 
 #include "reports/base/input_file.hpp"
+#include "reports/journal/records.hpp"
 #include "reports/model/run.hpp"
 
 namespace gpuwork {
 
 Run read_journal_file(InputFile& input);
-/// Some files of a journal.
-Run read_journal_paths(std::vector<std::filesystem::path> paths);
+/// Some files of a journal. The origin is as in `read_journal_files`.
+Run read_journal_paths(std::vector<std::filesystem::path> paths, std::optional<journal::Time> origin = {});
 Run read_journal_folder(const std::filesystem::path& folder);
 
 bool is_watch_journal(const std::filesystem::path& path);

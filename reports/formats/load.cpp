@@ -133,6 +133,7 @@ std::vector<fs::path> run_files_and_folders_in(const fs::path& folder) {
     return !is_folder_of_runs(path) || !entries_of(path, is_run_file).empty() ||
            !entries_of(path, is_watch_journal).empty();
   };
+  if (!entries_of(folder, is_watch_journal).empty()) return {folder};
   return at_least_one(entries_of(folder, holds_results), folder);
 }
 

@@ -81,7 +81,8 @@ MeasuredSides measure_sides(const Run& base, const Run& changed, const AnalysisO
   const bool filtered = !of_base.filter.empty() || !of_new.filter.empty();
 
   MeasuredSides sides;
-  StepRows rows{.startup = base.source == "record" && changed.source == "record" && !filtered};
+  StepRows rows{.startup = base.source == "record" && changed.source == "record" && !filtered &&
+                           !is_part_of_watched_job(base) && !is_part_of_watched_job(changed)};
   if (by_steps) {
     const double base_count = median_of(step_counts(base_steps)), new_count = median_of(step_counts(new_steps));
     rows.percentile = std::min(base_count, new_count) >= kStepsForPercentile;

@@ -1,7 +1,6 @@
 #include "reports/journal/assembler.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <unordered_map>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "reports/journal/between_windows.hpp"
 #include "reports/journal/collective_links.hpp"
 #include "reports/journal/demangle.hpp"
+#include "reports/journal/file_places.hpp"
 #include "reports/journal/fragments.hpp"
 #include "reports/journal/links.hpp"
 #include "reports/journal/ranks.hpp"
@@ -23,8 +23,6 @@ namespace gpuwork::journal {
 namespace {
 
 constexpr std::int64_t kMaxRepetitions = 1'000'000;
-/// Threads that never touched CUDA are listed only if they did this much.
-constexpr Ns kLeastCpuNs = 10'000'000;
 
 }  // namespace
 
@@ -56,7 +54,7 @@ class Assembler::File final : public Sink {
       if (const Index call = links_.find(each.call.id); call != kNone) timeline_.coefficients.add({call, each.hash});
     }
     finish_allocations();
-    finish_streams();
+    places_.finish(state_.process);
     for (const auto& [id, range] : open_ranges_) close_range(range, state_.last_time_ns);
     if (window_start_) timeline_.windows.push_back({state_.process, *window_start_, state_.last_time_ns});
     count_untimed_work();
@@ -90,7 +88,7 @@ class Assembler::File final : public Sink {
     add_operation(memset.place, owner_.works_(work), memset.bytes);
   }
   void add(const Graph& graph) {
-    add_operation(on_a_gpu(graph.place), owner_.works_(Work{.kind = WorkKind::graph, .name = "graph"}), kNone);
+    add_operation(places_.on_a_gpu(graph.place), owner_.works_(Work{.kind = WorkKind::graph, .name = "graph"}), kNone);
   }
   void add(const UntimedWork& work) { untimed_.emplace_back(work.launch.id, work.cause.view); }
   void add(const Exec& exec) {
@@ -152,20 +150,12 @@ class Assembler::File final : public Sink {
                              name(overhead.name), overhead.thread == kNone ? kNone : thread(overhead.thread)});
   }
   void add(const Context& context) {
-    context_devices_[context.id] = context.device;
+    places_.add(context);
     if (context.destroyed) allocations_.push_back({.time = context.time, .released = true, .context = context.id});
   }
-  void add(const GreenContext& context) {
-    if (!GreenContext::is_size(context.multiprocessors)) throw InputError("a green context's size is out of range");
-    green_contexts_[context.id] = context.multiprocessors;
-  }
-  void add(const Gpu& gpu) {
-    Device& described = gpus_[gpu.id];
-    described.name = gpu.name.view;
-    described.uuid = gpu.uuid.view;
-    described.compute_capability = gpu.compute_capability.view;
-  }
-  void add(const GpuAttribute& fact) { gpus_[fact.id].attributes[std::string(fact.key.view)] = fact.value; }
+  void add(const GreenContext& context) { places_.add(context); }
+  void add(const Gpu& gpu) { places_.add(gpu); }
+  void add(const GpuAttribute& fact) { places_.add(fact); }
   void add(const ProcessStart& start) {
     if (state_.process != kNone || start.repetition < 0 || start.repetition > kMaxRepetitions) {
       throw InputError("a wrong description of the process");
@@ -177,15 +167,7 @@ class Assembler::File final : public Sink {
                               .repetition = static_cast<Index>(start.repetition)});
     if (std::ssize(run_.repetitions) <= start.repetition) run_.repetitions.resize(start.repetition + 1);
   }
-  void add(const ThreadState& state) {
-    if (state.cpu_ns < kLeastCpuNs && !threads_.contains(state.id)) {
-      quiet_threads_[state.id] = {.name = std::string(state.name.view), .cpu_ns = state.cpu_ns};
-      return;
-    }
-    Thread& described = timeline_.threads[thread(state.id)];
-    described.name = state.name.view;
-    described.cpu_ns = state.cpu_ns;
-  }
+  void add(const ThreadState& state) { places_.add(process_index(), state); }
   void add(const Version& fact) {
     process().versions[std::string(fact.library.view)] = fact.version.view;
     const std::string fault = fact.library.view == "cupti" ? known_cupti_fault(fact.version.view) : "";
@@ -275,66 +257,15 @@ class Assembler::File final : public Sink {
     return known != kNone ? known : known = owner_.names_(stable_range_name(text.view));
   }
 
-  Index thread(std::int64_t id) {
-    const auto [known, added] = threads_.try_emplace(id, static_cast<Index>(timeline_.threads.size()));
-    if (added) {
-      const Thread& seen = quiet_threads_[id];
-      timeline_.threads.push_back({process_index(), id, seen.name, seen.cpu_ns});
-    }
-    return known->second;
-  }
-
-  Index stream(std::int64_t gpu, std::int64_t context, std::int64_t id) {
-    const auto [known, added] = streams_.try_emplace({gpu, context, id}, static_cast<Index>(timeline_.streams.size()));
-    if (added) timeline_.streams.push_back({process_index(), kNone, context, id});
-    return known->second;
-  }
-
-  /// A call may name a stream of another context than the current one; its id alone then has to find it.
-  Index stream_named_by_call(std::int64_t context, std::int64_t id) {
-    if (id == kNone) return kNone;
-    const auto gpu = context_devices_.find(context);
-    if (gpu != context_devices_.end()) {
-      // Calls place a green context's stream in the parent context, but its work is in the green one.
-      for (const auto& [green, size] : green_contexts_) {
-        const auto found = streams_.find({gpu->second, green, id});
-        if (found != streams_.end() && !streams_.contains({gpu->second, context, id})) return found->second;
-      }
-      return stream(gpu->second, context, id);
-    }
-    const auto has_id = [&](const auto& known) { return std::get<2>(known.first) == id; };
-    if (std::count_if(streams_.begin(), streams_.end(), has_id) != 1) return kNone;
-    return std::find_if(streams_.begin(), streams_.end(), has_id)->second;
-  }
-
-  /// CUPTI gives a graph that begins with a host node no GPU. It gets that of its stream, or else the first context's.
-  [[nodiscard]] Place on_a_gpu(Place place) const {
-    if (place.device != INT_MAX) return place;
-    if (!context_devices_.empty()) std::tie(place.context, place.device) = *context_devices_.begin();
-    for (const auto& [known, index] : streams_) {
-      if (std::get<2>(known) == place.stream) std::tie(place.device, place.context, std::ignore) = known;
-    }
-    return place;
-  }
-
-  Index device(std::int64_t id) {
-    const auto [known, added] = devices_.try_emplace(id);
-    if (added) {
-      Device& described = gpus_[id];
-      described.id = id;
-      described.host = process().host;
-      known->second = add_device(run_, described);
-    }
-    return known->second;
-  }
+  Index thread(std::int64_t id) { return places_.thread(process_index(), id); }
 
   Index work_of(const Copy& copy) {
     Work work = copy_work(copy.kind, copy.source, copy.destination);
     work.copies = copy.copies;
     work.in_graph = copy.place.in_graph;
     if (copy.source_device != kNone) {
-      work.source_device = device(copy.source_device);
-      work.destination_device = device(copy.destination_device);
+      work.source_device = places_.device(process_index(), copy.source_device);
+      work.destination_device = places_.device(process_index(), copy.destination_device);
     }
     return owner_.works_(work);
   }
@@ -342,7 +273,8 @@ class Assembler::File final : public Sink {
   Index add_operation(const Place& place, Index work, std::int64_t bytes) {
     launches_.push_back(place.launch.id);
     return timeline_.operations.add({since_origin(place.start, place.duration_ns), place.duration_ns, work,
-                                     stream(place.device, place.context, place.stream), bytes});
+                                     places_.stream(process_index(), place.device, place.context, place.stream),
+                                     bytes});
   }
 
   void close_range(Index range, Ns end) {
@@ -371,28 +303,20 @@ class Assembler::File final : public Sink {
         {state_.last_time_ns, state_.process, (state_.ended || in_segments_) && !has_loss_ && !has_windows_});
   }
 
-  void finish_streams() {
-    for (const auto& [place, index] : streams_) {
-      Stream& described = timeline_.streams[index];
-      described.device = device(std::get<0>(place));
-      const auto green = green_contexts_.find(described.context);
-      if (green != green_contexts_.end()) described.multiprocessors = green->second;
-    }
-  }
-
   void finish_waits() {
     for (const auto& [wait, event] : waits_) {
       const Index call = links_.find(wait.call.id);
       if (call == kNone) continue;
-      timeline_.waits.add({call, wait.kind, stream_named_by_call(wait.context, wait.stream),
-                           stream_named_by_call(event.context, event.stream), links_.find(event.call.id)});
+      timeline_.waits.add({call, wait.kind, places_.stream_named_by_call(state_.process, wait.context, wait.stream),
+                           places_.stream_named_by_call(state_.process, event.context, event.stream),
+                           links_.find(event.call.id)});
     }
   }
 
   void finish_allocations() {
     pair_allocations(std::move(allocations_), [&](const Allocation& made, const Allocation& event) {
       timeline_.allocations.add({since_origin(event.time), made.bytes, event.released, made.memory, state_.process,
-                                 device(made.device), links_.find(event.call.id)});
+                                 places_.device(state_.process, made.device), links_.find(event.call.id)});
     });
   }
 
@@ -406,11 +330,8 @@ class Assembler::File final : public Sink {
   FileStacks stacks_{owner_.stacks_, timeline_};
   std::vector<Index> names_;
   std::map<std::array<std::int64_t, 14>, Index> kernels_;
-  std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t>, Index> streams_;
-  std::map<std::int64_t, Index> threads_, devices_, open_ranges_;
-  std::map<std::int64_t, Thread> quiet_threads_;
-  std::map<std::int64_t, Device> gpus_;
-  std::map<std::int64_t, std::int64_t> context_devices_, green_contexts_;
+  FilePlaces places_{run_};
+  std::map<std::int64_t, Index> open_ranges_;
   std::unordered_map<std::int64_t, EventRecord> events_;
   std::vector<std::pair<Wait, EventRecord>> waits_;
   std::vector<std::pair<Index, Copy>> peer_copies_;

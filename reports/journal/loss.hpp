@@ -1,6 +1,12 @@
 // The ways in which a capture or a trace can lose data: its keys in Run::loss.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+
 namespace gpuwork::loss {
 
 inline constexpr const char* kCaptureFailed = "capture_failed";          ///< CUPTI could not start or enable a kind.
@@ -11,6 +17,7 @@ inline constexpr const char* kDroppedByWriter = "dropped_by_writer";     ///< Th
 inline constexpr const char* kDroppedRanges = "dropped_ranges";          ///< Too many were open at once.
 inline constexpr const char* kUnfinishedRecords = "unfinished_records";  ///< No end time when capture stopped.
 inline constexpr const char* kStuckWork = "stuck_work";        ///< It has not ended, so the timeline lacks it.
+inline constexpr const char* kOlderWork = "older_work";        ///< For a gate: `watch` has not kept all of the job.
 inline constexpr const char* kInvalidTimes = "invalid_times";  ///< No start, or an end before the start.
 inline constexpr const char* kUnreadableBuffers = "unreadable_buffers";
 inline constexpr const char* kUnlinkedOperations = "unlinked_operations";    ///< In a benchmark, with no launch record.
@@ -28,5 +35,12 @@ inline constexpr const char* kLiveSamples = "live_samples";        ///< Live cou
 inline constexpr const char* kDroppedByTracer = "dropped_by_tracer";  ///< The trace itself says so.
 inline constexpr const char* kLaunchesWithoutKernels = "launches_without_kernels";
 inline constexpr const char* kUnreadTables = "unread_tables";  ///< They are views, which are never run.
+
+/// With these, a stretch without work need not have been idle.
+inline constexpr std::array kHoles{kDroppedByCupti, kDroppedByWriter, kWriteFailures, kDamagedBlocks, kMissingFiles};
+
+inline bool has_holes(const std::map<std::string, std::int64_t>& loss) {
+  return std::ranges::any_of(kHoles, [&](const char* cause) { return loss.contains(cause); });
+}
 
 }  // namespace gpuwork::loss

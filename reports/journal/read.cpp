@@ -172,7 +172,8 @@ std::vector<fs::path> journal_files(const fs::path& folder) {
   return files;
 }
 
-Run read_journal_files(const std::vector<JournalFile>& files, journal::DocumentDecoder decode) {
+Run read_journal_files(const std::vector<JournalFile>& files, journal::DocumentDecoder decode,
+                       std::optional<journal::Time> origin) {
   std::vector<std::pair<std::int64_t, const JournalFile*>> by_age;
   for (const JournalFile& file : files) {
     by_age.emplace_back(INT64_MAX, &file);
@@ -182,8 +183,8 @@ Run read_journal_files(const std::vector<JournalFile>& files, journal::DocumentD
   }
   std::sort(by_age.begin(), by_age.end());
 
-  journal::Assembler assembler({by_age.empty() || by_age.front().first == INT64_MAX ? 0 : by_age.front().first},
-                               decode);
+  const journal::Time oldest{by_age.empty() || by_age.front().first == INT64_MAX ? 0 : by_age.front().first};
+  journal::Assembler assembler(origin.value_or(oldest), decode);
   // The supervisor's documents add to what the processes say.
   std::stable_partition(by_age.begin(), by_age.end(), [](const auto& entry) {
     return !entry.second->path.filename().native().starts_with(journal::kSupervisorStem);

@@ -16,8 +16,9 @@ struct JournalFile {
 };
 
 /// Each file is read up to its last whole block; `loss` and `warnings` say what may be missing, or why the run is
-/// empty. Throws InputError.
-Run read_journal_files(const std::vector<JournalFile>& files, journal::DocumentDecoder decode);
+/// empty. By default, time 0 is when the oldest file was made. Throws InputError.
+Run read_journal_files(const std::vector<JournalFile>& files, journal::DocumentDecoder decode,
+                       std::optional<journal::Time> origin = {});
 
 /// Those that have been gzipped too. Throws InputError if the folder cannot be listed.
 std::vector<std::filesystem::path> journal_files(const std::filesystem::path& folder);

@@ -81,6 +81,11 @@ struct Run {
   bool operator==(const Run&) const = default;
 };
 
+/// Whether it is only the last seconds of a job under `watch`, or only parts of them.
+inline bool is_part_of_watched_job(const Run& run) {
+  return run.settings.contains("keep") && !run.timeline.windows.empty();
+}
+
 /// Whether `record` was told to trace only parts of the program.
 inline bool has_windows(const Run& run) {
   return run.settings.contains("range") || run.settings.contains("profiler_api") || run.settings.contains("delay") ||

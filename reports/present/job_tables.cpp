@@ -97,13 +97,14 @@ Table rank_finding_table(const JobSummary& job) {
 
 Table job_kernel_table(const JobSummary& job) {
   using enum ColumnKind;
-  Table table{.title = "Kernels of all ranks, in the whole run",
-              .columns = {{"Kernel", kernel, "name"},
-                          {"Count", number, "count"},
-                          {"Total", number, "total_ns"},
-                          {"Share", share, "share"},
-                          {"Max", number, "max_ns"}},
-              .key = "kernels"};
+  Table table{
+      .title = job.whole_job ? "Kernels of all ranks, in the last seconds" : "Kernels of all ranks, in the whole run",
+      .columns = {{"Kernel", kernel, "name"},
+                  {"Count", number, "count"},
+                  {"Total", number, "total_ns"},
+                  {"Share", share, "share"},
+                  {"Max", number, "max_ns"}},
+      .key = "kernels"};
   double all = 0;
   for (const auto& [kernel_name, total] : job.kernels) all += static_cast<double>(total.total_ns);
   for (const auto& [kernel_name, total] : job.kernels) {

@@ -1,4 +1,5 @@
 // A run's summary, in the order of reading.
+#include "reports/journal/loss.hpp"
 #include "reports/present/charts.hpp"
 #include "reports/present/collective_tables.hpp"
 #include "reports/present/documents.hpp"
@@ -29,8 +30,13 @@ std::optional<Interval> steady_view(const std::vector<RunPhase>& phases) {
   return view;
 }
 
+/// While work hangs, the timeline shows an idle GPU that is none.
+bool gives_advice(const Document& document, const Run& run) {
+  return document.depth == Depth::full || !run.loss.contains(loss::kStuckWork);
+}
+
 void add_recording(Document& document, const Run& run, const Summary& summary, std::size_t most_rows) {
-  add_findings(document, run, summary, most_rows);
+  if (gives_advice(document, run)) add_findings(document, run, summary, most_rows);
   if (summary.devices.empty()) document.add(Topic::verdict, Prose{{{"This run holds no GPU work."}}});
   add_source(document, run, summary, most_rows);
   add_recording_tables(document, run, summary, most_rows);
@@ -60,7 +66,7 @@ Document document_of(const Run& run, const Summary& summary, Depth depth, std::o
   document.add(Topic::verdict, missed_collective_prose(summary.collectives));
   add_stuck_work(document, run, summary.stuck);
   if (summary.slow_step) document.add(Topic::verdict, Prose{{{slow_step_text(run, *summary.slow_step), Tone::bad}}});
-  add_opening(document, run, summary);
+  if (gives_advice(document, run)) add_opening(document, run, summary);
   document.add(Topic::verdict, collective_prose(summary));
   add_run_heading(document, run, summary);
   if (depth == Depth::appendix) {

@@ -91,12 +91,12 @@ Facts whole_job_facts(const JobTotals& totals) {
   for (const auto& [name, ns] : split)
     shares.push_back(ns > 0 ? fmt::format("{} {}", name, format_percent(static_cast<double>(ns) / span)) : "");
   return {"The whole job",
-          {{"Whole job",
-            length_text(totals.watched_ns) + ", to which the next lines refer; all else is of its last seconds"},
+          {{"Whole job", fmt::format("totals up to {} after its start; the rest is of its last seconds",
+                                     length_text(totals.watched_ns))},
            {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
                           part(totals.graph_count, counted(totals.graph_count, "whole graph")),
                           part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
-           {"GPU time", list(shares)},
+           {"GPU time", span > 0 ? fmt::format("{} traced: {}", format_duration(span), list(shares)) : ""},
            {"Steps",
             totals.step_count == 0
                 ? ""

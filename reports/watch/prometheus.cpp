@@ -85,6 +85,8 @@ constexpr auto kMetricFamilies = std::to_array<MetricFamily>({
     {"gpuwork_kernel_seconds_total", "counter", "The ten kernels that took longest.", kernel_samples},
     {"gpuwork_losses_total", "counter", "Records and files that were lost; gpuwork show names the causes.",
      loss_samples},
+    {"gpuwork_hangs_total", "counter", "The times that work was stuck.",
+     [](const RankMetrics& rank) { return count_of(rank.totals.stuck_count); }},
     {"gpuwork_stuck", "gauge", "1 while launched work has not ended for the time of --stuck.",
      [](const RankMetrics& rank) { return count_of(rank.is_stuck ? 1 : 0); }},
 });

@@ -32,6 +32,7 @@ void RunningTotals::add(const Run& segment) {
       more.kernels[timeline.works[work].name].merge({sum.count, sum.ns});
   }
   totals_.merge(more);
+  if (loss::has_holes(segment.loss)) busy_until_unix_ns_.clear();
 }
 
 // With several streams, a segment's work may begin before that of the last has ended. Then this takes idle time away.

@@ -5,6 +5,8 @@
 
 #include "reports/base/error.hpp"
 #include "reports/base/lists.hpp"
+#include "reports/journal/loss.hpp"
+#include "reports/model/append.hpp"
 #include "reports/model/filter.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/model/table.hpp"
@@ -59,6 +61,10 @@ TimeSet traced_time(const Timeline& timeline) {
 }  // namespace
 
 std::vector<SlowStep> StepHistory::add(const Run& stretch, const AnalysisOptions& options, bool is_last) {
+  if (loss::has_holes(stretch.loss)) {
+    needed_from_unix_ns_ = stretch.start_unix_ns.value_or(0) + end_of(stretch);
+    return {};
+  }
   const std::vector<Step> steps = steps_in(stretch, options);
   if (std::ssize(steps) < 3) return {};
   const double operations =

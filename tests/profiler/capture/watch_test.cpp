@@ -35,6 +35,10 @@ TEST_F(Watch, CountsAllButKeepsOnlyTheLastSecondsAndTheSlowStep) {
   EXPECT_LE(journal_files(folder / "job/watch.journal").size(), 7);
   EXPECT_TRUE(has_line("job/metrics.prom", "gpuwork_kernel_launches_total 2000"));
 
+  write_file(folder / "b.json", R"({"budgets": [{"name": "total", "metric": "kernel_ns", "max": "19us"}]})");
+  EXPECT_NE(run_gpuwork({"check", folder / "job", "--budget", folder / "b.json"}).out.find("older_work"),
+            std::string::npos);
+
   Ns longest = 0;
   for (const auto& file : std::filesystem::directory_iterator(folder / "job")) {
     if (!file.path().filename().native().starts_with("slow-")) continue;
@@ -99,6 +103,24 @@ TEST_F(Watch, UnderACostItTracesAPartAndSaysWhatItMisses) {
   EXPECT_TRUE(says(outcome, "a slow step or a hang that begins in it is missed"));
   EXPECT_GT(totals().kernel_count, 0);
   EXPECT_LT(totals().kernel_count, 2000);
+}
+
+TEST_F(Watch, AFolderOpensGzippedOrWithDamagedTotals) {
+  watch("--step none", guest("cuda launch"));
+  write_file(folder / "job/slow-1.json", "{");
+  run_shell("gzip -r " + shell_word(folder / "job"));
+  EXPECT_EQ(totals().kernel_count, 1);
+  write_file(folder / "job/watch.journal/totals.json", "{");
+  EXPECT_EQ(shown().devices.at(0).kernel_count, 1);
+  EXPECT_TRUE(shown().warnings.at(0).starts_with("The totals of the whole job are missing"));
+}
+
+TEST_F(Watch, FaultsAreWarnedOfAndChangeNoStatus) {
+  EXPECT_TRUE(says(watch("--step none", guest("cuda launch")), "No ranges called 'none'"));
+  std::filesystem::remove_all(folder / "job");
+  EXPECT_EQ(watch("", "sh -c 'rm -r job; exit 7'").status, 7);
+  EXPECT_EQ(watch("", guest("cuda limit_files launch_many nap")).status, 0);
+  EXPECT_TRUE(totals().loss.contains(loss::kWriteFailures));
 }
 
 TEST_F(Watch, RefusesOptionsThatCannotWork) {

@@ -80,6 +80,13 @@ TEST(SlowSteps, WarmUpJitterAndWhatRecursOftenAreNone) {
   EXPECT_TRUE(slow_steps_of([](int step) { return StepPlan{step % 97 == 0 ? 8 * kMs : 0}; }).empty());
 }
 
+TEST(SlowSteps, AHoleInTheJournalIsNone) {
+  gpuwork::Run stretch = stretch_of(0, 200, [](int step) { return StepPlan{step == 100 ? 90 * kMs : 0}; });
+  EXPECT_EQ(StepHistory().add(stretch, {}, true).size(), 1);
+  stretch.loss = {{"write_failures", 1}};
+  EXPECT_TRUE(StepHistory().add(stretch, {}, true).empty());
+}
+
 TEST(RunningTotals, OfSegmentsAreThoseOfTheWholeRun) {
   const auto plan = [](int step) { return StepPlan{step % 7 * kMs}; };
   RunningTotals running(true);
@@ -115,7 +122,7 @@ TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
         R"(gpuwork_kernel_seconds_total{rank="2",kernel="same"} 2)",
         R"(gpuwork_kernel_seconds_total{rank="2",kernel="a\"b\\c\\nd"} 1)"})
     EXPECT_NE(text.find(fmt::format("\n{}\n", line)), std::string::npos) << line << " in\n" << text;
-  EXPECT_EQ(std::ranges::count(text, '\n'), 2 * 9 + 2 * 12 + 2 + 10);
+  EXPECT_EQ(std::ranges::count(text, '\n'), 2 * 10 + 2 * 13 + 2 + 10);
 
   if (run_shell("command -v promtool").status != 0) GTEST_SKIP() << "no promtool";
   const TempDir folder;
