@@ -47,7 +47,9 @@ def check_hang(folder: Path, name: str) -> dict[str, bool]:
 
 def check_hangs(folder: Path) -> dict[str, bool]:
     with ThreadPoolExecutor(len(HANGS)) as pool:
-        return {text: met for each in pool.map(lambda name: check_hang(folder, name), HANGS) for text, met in each.items()}
+        return {
+            text: met for each in pool.map(lambda name: check_hang(folder, name), HANGS) for text, met in each.items()
+        }
 
 
 def check_slow(folder: Path) -> dict[str, bool]:
@@ -69,7 +71,9 @@ def resident_mb(pid: int) -> float:
 
 def check_long(folder: Path) -> dict[str, bool]:
     def watch(name: str) -> list[Word]:
-        return gpuwork("watch", "--keep", "5s", "-o", folder / name, "--", built("tests/guest"), "launches", f"{LAUNCHES}")
+        return gpuwork(
+            "watch", "--keep", "5s", "-o", folder / name, "--", built("tests/guest"), "launches", f"{LAUNCHES}"
+        )
 
     memory: list[float] = []
     disk: list[float] = []
