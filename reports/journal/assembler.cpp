@@ -88,7 +88,9 @@ class Assembler::File final : public Sink {
     add_operation(memset.place, owner_.works_(work), memset.bytes);
   }
   void add(const Graph& graph) {
-    add_operation(places_.on_a_gpu(graph.place), owner_.works_(Work{.kind = WorkKind::graph, .name = "graph"}), kNone);
+    const Index work = owner_.works_(Work{.kind = WorkKind::graph, .name = "graph"});
+    const Index operation = add_operation(places_.on_a_gpu(graph.place), work, kNone);
+    if (graph.place.launch.id == 0) owner_.launched_by_gpu_.push_back(operation);
   }
   void add(const UntimedWork& work) { untimed_.emplace_back(work.launch.id, work.cause.view); }
   void add(const Exec& exec) {
@@ -367,7 +369,7 @@ Run Assembler::finish() {
   readings_.add_to(run_);
   std::ranges::for_each(run_.devices, correct_attributes);
   counters_.add_to(run_);
-  drop_work_between_windows(run_);
+  drop_work_between_windows(run_, launched_by_gpu_);
   add_samples(run_, samples_.profiles(gpu_lines_));
   normalize(run_.timeline);
   live_.add_to(run_);

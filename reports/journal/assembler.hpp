@@ -57,6 +57,7 @@ class Assembler {
   CounterMeans counters_;
   LinesOfModules gpu_lines_;
   InstructionSums samples_;
+  std::vector<Index> launched_by_gpu_;  // Operations, in order.
 };
 
 }  // namespace gpuwork::journal

@@ -75,6 +75,19 @@ TEST_F(Journal, WholeGraphsBetweenWindowsAreLeftOut) {
   EXPECT_EQ(finish().timeline.operations.start_ns, std::vector<Ns>{210});
 }
 
+TEST_F(Journal, AGraphThatTheGpuLaunchesInAWindowIsKept) {
+  add(Document{{R"({"settings": {"delay": "1s"}})"}});
+  add(WindowEdge{at(0), false});
+  add(Graph{{at(10), 10, 0, 1, 9}});
+  add(WindowEdge{at(100), true});
+  add(Graph{{at(105), 5, 0, 1, 7, {1}}});
+  add(Call{at(110), 5, {2}, {"cudaGraphLaunch"}, 42});
+  add(Graph{{at(120), 10, 0, 1, 7, {2}}});
+  add(Graph{{at(130), 10, 0, 1, 9}});
+  add(WindowEdge{at(200), false});
+  EXPECT_EQ(finish().timeline.operations.start_ns, (std::vector<Ns>{120, 130}));
+}
+
 TEST_F(Journal, AGreenContextGivesItsStreamsASize) {
   launch(1, 0, 10);
   add(GreenContext{1, 16});
