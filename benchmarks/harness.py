@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -128,3 +128,13 @@ def report_targets(targets: dict[str, bool]) -> int:
     for target, met in targets.items():
         print(f"{'met' if met else 'MISSED':7} {target}")
     return 0 if all(targets.values()) else 1
+
+
+def run_chosen_check(description: str | None, checks: Mapping[str, Callable[[Path], dict[str, bool]]]) -> int:
+    """The main of a script that takes the name of a check, and a folder for its results."""
+    parser = argument_parser(description)
+    parser.add_argument("check", choices=checks)
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    return report_targets(checks[options.check](options.folder))

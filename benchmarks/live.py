@@ -21,7 +21,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import ROOT, Word, argument_parser, built, gpuwork, output_of, report_targets, result_of
+from harness import ROOT, Word, built, gpuwork, output_of, result_of, run_chosen_check
 
 ARRAY_BYTES = 256 << 20
 ERRORS = {"add_plain": 0.03, "add_in_graph": 0.03, "add_after_pause": 0.1, "add_after_spin": 0.1}
@@ -113,15 +113,5 @@ def check_model(folder: Path) -> dict[str, bool]:
     }
 
 
-def main() -> int:
-    checks = {"bytes": check_bytes, "cost": check_cost, "model": check_model}
-    parser = argument_parser(__doc__)
-    parser.add_argument("check", choices=checks)
-    parser.add_argument("folder", type=Path)
-    options = parser.parse_args()
-    options.folder.mkdir(parents=True, exist_ok=True)
-    return report_targets(checks[options.check](options.folder))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_chosen_check(__doc__, {"bytes": check_bytes, "cost": check_cost, "model": check_model}))

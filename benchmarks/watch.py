@@ -15,7 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import ROOT, Word, argument_parser, built, gpuwork, output_of, report_targets, result_of
+from harness import ROOT, Word, built, gpuwork, output_of, result_of, run_chosen_check
 
 JOB = ROOT / "benchmarks/programs/troubled_job.py"
 STUCK_S = 5
@@ -100,15 +100,5 @@ def check_long(folder: Path) -> dict[str, bool]:
     }
 
 
-def main() -> int:
-    checks = {"hangs": check_hangs, "slow": check_slow, "long": check_long}
-    parser = argument_parser(__doc__)
-    parser.add_argument("check", choices=checks)
-    parser.add_argument("folder", type=Path)
-    options = parser.parse_args()
-    options.folder.mkdir(parents=True, exist_ok=True)
-    return report_targets(checks[options.check](options.folder))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_chosen_check(__doc__, {"hangs": check_hangs, "slow": check_slow, "long": check_long}))

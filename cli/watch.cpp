@@ -46,8 +46,7 @@ class Watch : public Command {
     if (!quiet_) {
       const std::string graphs = totals.graph_count > 0 ? " and " + counted(totals.graph_count, "whole graph") : "";
       fmt::print(stderr, "gpuwork: watched {}{} in {}. `gpuwork show` opens the folder {}\n",
-                 counted(totals.kernel_count, "kernel"), graphs,
-                 format_duration(static_cast<double>(totals.watched_ns)), terminal_text(output_));
+                 counted(totals.kernel_count, "kernel"), graphs, format_ns(totals.watched_ns), terminal_text(output_));
     }
     return status == 0 && capture_failed({.loss = totals.loss}) ? kExitNoGpu : status;
   }

@@ -15,6 +15,7 @@ std::int64_t parse_duration_ns(std::string_view text);
 
 /// Three significant digits: "812 ns", "1.57 us", "234 ms".
 std::string format_duration(double ns);
+inline std::string format_ns(std::int64_t ns) { return format_duration(static_cast<double>(ns)); }
 
 /// "512 B", "200 kB", "64 MiB": binary units where the size is a whole number of them, else decimal ones.
 std::string format_bytes(std::int64_t bytes);

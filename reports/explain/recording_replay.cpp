@@ -39,20 +39,13 @@ std::span<const Step> replayed_steps(const Recording& recording, const Group& ro
           })};
 }
 
-std::vector<Interval> gaps_in(const TimeSet& times) {
-  std::vector<Interval> gaps;
-  const std::vector<Interval>& parts = times.intervals();
-  for (std::size_t i = 1; i < parts.size(); ++i) gaps.push_back({parts[i - 1].end, parts[i].start});
-  return gaps;
-}
-
 /// The time between recording windows, or between the ranges that a filter chose.
 TimeSet between_windows(const Meter& meter) {
   if (meter.run().timeline.windows.empty()) return {};
   std::vector<Interval> traced;
   for (Index device = 0; device < std::ssize(meter.run().devices); ++device)
     std::ranges::copy(meter.traced(device).intervals(), std::back_inserter(traced));
-  return TimeSet(gaps_in(TimeSet(std::move(traced))));
+  return TimeSet(TimeSet(std::move(traced)).gaps());
 }
 
 /// How much of `time` is in `counted` and not in `left_out`.
@@ -118,7 +111,7 @@ void replay_recording(const Recording& recording, RunExplanation& explanation) {
   const Ns more_ns = counted.intervals().empty()
                          ? -left_out.within(replayed)
                          : counted_within(counted, left_out, hull(replayed, stepping)) - replayed.length();
-  std::vector<Interval> pauses = gaps_in(counted);
+  std::vector<Interval> pauses = counted.gaps();
   std::ranges::copy(left_out.intervals(), std::back_inserter(pauses));
   const TimeSet in_no_step(std::move(pauses));
   const Baseline traced(part, more_ns, in_no_step), untraced(lighter_part, more_ns, in_no_step);

@@ -7,7 +7,6 @@
 #include "reports/base/error.hpp"
 #include "reports/base/file_name.hpp"
 #include "reports/formats/json/run_json.hpp"
-#include "reports/formats/json/stream.hpp"
 #include "reports/journal/file_names.hpp"
 #include "reports/journal/read.hpp"
 
@@ -36,10 +35,7 @@ void add_job_totals(const fs::path& folder, Run& run) {
   try {
     InputFile input(totals_file_in(folder));
     const std::span<char> bytes = input.mapped();
-    Run document;
-    stream_json({{bytes.data(), bytes.size()}, input.name()},
-                [&](const JsonToken& member) { read_document_member(member, document); });
-    run.whole_job = std::move(document.whole_job);
+    run.whole_job = decode_named_document({bytes.data(), bytes.size()}, input.name()).whole_job;
   } catch (const InputError& error) {
     run.warnings.push_back(std::string("The totals of the whole job are missing (") + error.what() + ").");
   }

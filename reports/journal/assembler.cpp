@@ -18,6 +18,7 @@
 #include "reports/model/cupti_faults.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/model/range_name.hpp"
+#include "reports/model/traced_stretches.hpp"
 
 namespace gpuwork::journal {
 namespace {
@@ -284,11 +285,7 @@ class Assembler::File final : public Sink {
   }
 
   void count_untimed_work() {
-    std::vector<Interval> own;
-    for (const Window& window : timeline_.windows) {
-      if (window.process == state_.process) own.push_back({window.start_ns, window.end_ns});
-    }
-    const TimeSet windows(std::move(own));
+    const TimeSet windows = windows_of(timeline_, state_.process);
     for (const auto& [launch, cause] : untimed_) {
       const Index call = links_.find(launch);
       if (call == kNone) continue;

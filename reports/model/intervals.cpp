@@ -33,6 +33,12 @@ TimeSet::TimeSet(std::vector<Interval> intervals) : intervals_(unite(std::move(i
   for (const Interval interval : intervals_) earlier_.push_back(std::exchange(total, total + interval.length()));
 }
 
+std::vector<Interval> TimeSet::gaps() const {
+  std::vector<Interval> gaps;
+  for (std::size_t i = 1; i < intervals_.size(); ++i) gaps.push_back({intervals_[i - 1].end, intervals_[i].start});
+  return gaps;
+}
+
 Ns TimeSet::before(Ns time) const {
   const auto later = std::ranges::upper_bound(intervals_, time, {}, &Interval::start);
   if (later == intervals_.begin()) return 0;

@@ -48,6 +48,8 @@ class TimeSet {
   explicit TimeSet(std::vector<Interval> intervals);
 
   [[nodiscard]] const std::vector<Interval>& intervals() const { return intervals_; }
+  /// The time between its intervals.
+  [[nodiscard]] std::vector<Interval> gaps() const;
   /// How much of `time` it covers.
   [[nodiscard]] Ns within(Interval time) const { return before(time.end) - before(time.start); }
 

@@ -2,6 +2,14 @@
 
 namespace gpuwork {
 
+TimeSet windows_of(const Timeline& timeline, Index process) {
+  std::vector<Interval> own;
+  for (const Window& window : timeline.windows) {
+    if (window.process == process) own.push_back({window.start_ns, window.end_ns});
+  }
+  return TimeSet(std::move(own));
+}
+
 TracedStretches::TracedStretches(const Run& run) : run_(run), windows_(run.processes.size()) {
   auto number = static_cast<Index>(run.repetitions.size());
   for (const Window& window : run.timeline.windows) windows_[window.process].emplace(window.start_ns, number++);

@@ -9,6 +9,9 @@
 
 namespace gpuwork {
 
+/// Empty for a process without windows, which is traced throughout.
+TimeSet windows_of(const Timeline& timeline, Index process);
+
 /// Collects operations, and gives the time from the first to the last of them in each stretch that was traced without
 /// a break: a window, or a repetition that has none. The run must outlive it.
 class TracedStretches {

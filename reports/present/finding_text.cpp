@@ -19,8 +19,6 @@ namespace {
 
 constexpr std::size_t kRangeNameWidth = 60, kBriefFindings = 3;
 
-std::string ns_text(Ns ns) { return format_duration(static_cast<double>(ns)); }
-
 std::int64_t to_two_digits(std::int64_t value) {
   std::int64_t unit = 1;
   while (value / unit >= 100) unit *= 10;
@@ -50,7 +48,7 @@ std::string describe_saving(const Finding& finding, const RunExplanation& explan
                      finding.at_most    ? "at most "
                      : finding.at_least ? "at least "
                                         : "",
-                     ns_text(of_steps ? per_step : saving.ns),
+                     format_ns(of_steps ? per_step : saving.ns),
                      of_steps                                         ? " a step"
                      : explanation.steps && finding.benchmark.empty() ? " in all"
                                                                       : "",
@@ -82,13 +80,13 @@ Item finding_item(const Finding& finding, const RunExplanation& explanation, con
   const std::string origin = words.describe(finding.origin);
   const std::string evidence = fmt::format(
       "{}{}{} See {}{}.", finding.benchmark.empty() ? "" : "In " + finding.benchmark + ": ", finding.evidence,
-      origin.empty() ? "" : " This happens " + origin + ".", ns_text(finding.place.start) + " on the timeline",
+      origin.empty() ? "" : " This happens " + origin + ".", format_ns(finding.place.start) + " on the timeline",
       finding.range.empty() ? "" : ", in " + elide(terminal_text(finding.range), kRangeNameWidth));
   return {{{title, hint ? Tone::plain : Tone::strong}, {evidence}, {finding.advice, Tone::faint}},
           (finding.at_most    ? "≤ "
            : finding.at_least ? "≥ "
                               : "") +
-              ns_text(finding.saving().ns),
+              format_ns(finding.saving().ns),
           link_to(finding)};
 }
 
@@ -145,7 +143,7 @@ std::string late_sentence(const Run& run, const Balance& balance) {
   const std::string gpu = "GPU " + device_label(run, late.device);
   return fmt::format("{} is late: it came last to {} of {}, and the others each waited about {} for it in all.",
                      late.rank ? fmt::format("Rank {} ({})", *late.rank, gpu) : gpu, format_count(late.last_count),
-                     counted(balance.collectives, "collective"), ns_text(late.held_up_ns));
+                     counted(balance.collectives, "collective"), format_ns(late.held_up_ns));
 }
 
 void add_opening(Document& document, const Run& run, const Summary& summary) {

@@ -31,20 +31,18 @@ constexpr std::array<const char*, kNames<StartupCause>.size()> kStartupWords = {
                                                                                 "in tuning kernels",
                                                                                 "in the first runs of the work"};
 
-std::string time_text(double ns) { return format_duration(ns); }
-std::string time_text(Ns ns) { return format_duration(static_cast<double>(ns)); }
-
 std::string step_sentence(const StepSummary& steps) {
   const StepFigure& wall = steps.metrics.at(metric::kWall);
   const auto untraced = static_cast<double>(steps.untraced_wall_ns.value_or(std::llround(wall.median)));
   const bool slowed = untraced < (1 - kWorthMentioning) * wall.median;
   const bool uneven = std::abs(wall.mean - wall.median) > kUnevenSteps * wall.median;
   const std::string where = steps.processes > 1 ? fmt::format(" in {} processes", steps.processes) : "";
-  return fmt::format("A step takes {}{} ({}, from {}).{}", slowed ? "about " + time_text(untraced) + " untraced, " : "",
-                     time_text(wall.median) + (slowed ? " traced" : ""),
+  return fmt::format("A step takes {}{} ({}, from {}).{}",
+                     slowed ? "about " + format_duration(untraced) + " untraced, " : "",
+                     format_duration(wall.median) + (slowed ? " traced" : ""),
                      steps.count > 1 ? "median of " + format_count(steps.count) + where : "the only one",
                      steps.range.empty() ? "the repeating launches" : "the range " + steps.range,
-                     uneven ? " Steps vary, and their mean is " + time_text(wall.mean) + "." : "");
+                     uneven ? " Steps vary, and their mean is " + format_duration(wall.mean) + "." : "");
 }
 
 std::string loop_sentence(const StepSummary& steps) {
@@ -75,8 +73,8 @@ std::string startup_sentence(const Run& run, const std::vector<RunPhase>& phases
   const auto parts = std::ranges::count(phases, PhaseKind::startup, &RunPhase::kind);
   // Another tool's trace may begin anywhere in the program.
   return fmt::format("{} is left out: {}{}, of which {} {}.", run.source == "record" ? "Start-up" : "Warm-up",
-                     time_text(times[PhaseKind::startup]), parts > 1 ? fmt::format(" in {} parts", parts) : "",
-                     time_text(longest->cause_ns.value_or(0)),
+                     format_ns(times[PhaseKind::startup]), parts > 1 ? fmt::format(" in {} parts", parts) : "",
+                     format_ns(longest->cause_ns.value_or(0)),
                      kStartupWords.at(static_cast<std::size_t>(longest->cause.value_or(StartupCause::host))));
 }
 
@@ -105,7 +103,7 @@ std::string gap_text(const Run& run, const SteadyState& steady) {
   if (steady.gaps.empty()) return "";
   const Gap& gap = steady.gaps.front();
   const std::string origin = LineWords(run.timeline).describe(gap.origin);
-  return fmt::format("the longest is {}, at {}: {}{}", time_text(gap.time.length()), time_text(gap.time.start),
+  return fmt::format("the longest is {}, at {}: {}{}", format_ns(gap.time.length()), format_ns(gap.time.start),
                      idle_cause_words(gap.cause), origin.empty() ? "" : ", " + origin);
 }
 

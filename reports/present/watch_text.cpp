@@ -21,8 +21,6 @@ constexpr std::size_t kBriefHangs = 2, kMostNamedThreads = 4, kMostNamedGrowths 
 /// A cause of a slow step is named if it makes up this much of the excess.
 constexpr double kTellingShare = 0.15;
 
-std::string length_text(Ns ns) { return format_duration(static_cast<double>(ns)); }
-
 std::string work_words(WorkKind kind, const std::string& name) {
   if (kind == WorkKind::kernel) return "kernel " + short_kernel_name(name);
   return kind == WorkKind::graph ? "a graph" : fmt::format("a {}", name_of(kind));
@@ -60,19 +58,19 @@ std::string growth_text(const LineWords& words, const WorkGrowth& work) {
   const std::string name = work.kind == WorkKind::kernel  ? work_words(work.kind, work.name)
                            : work.kind == WorkKind::graph ? "a graph"
                                                           : work.name;
-  const std::string start = fmt::format("{}{} took {}", name, at_line(words, work.where), length_text(work.slow.ns));
+  const std::string start = fmt::format("{}{} took {}", name, at_line(words, work.where), format_ns(work.slow.ns));
   if (work.usual.count == 0) return start + ", and does not run in the usual step";
-  if (work.slow.count == work.usual.count) return fmt::format("{}, against {}", start, length_text(work.usual.ns));
-  return fmt::format("{} in {}, against {} in {}", start, counted(work.slow.count, "run"), length_text(work.usual.ns),
+  if (work.slow.count == work.usual.count) return fmt::format("{}, against {}", start, format_ns(work.usual.ns));
+  return fmt::format("{} in {}, against {} in {}", start, counted(work.slow.count, "run"), format_ns(work.usual.ns),
                      format_count(work.usual.count));
 }
 
 std::string idle_growth_text(const LineWords& words, const SlowStepSummary& slow) {
   std::string text =
-      fmt::format("the GPU was idle for {}, against {}", length_text(slow.idle_ns), length_text(slow.usual_idle_ns));
+      fmt::format("the GPU was idle for {}, against {}", format_ns(slow.idle_ns), format_ns(slow.usual_idle_ns));
   if (!slow.gap) return text;
   const std::string origin = words.describe(slow.gap->origin);
-  return fmt::format("{} (the longest gap is {}: {}{})", text, length_text(slow.gap->time.length()),
+  return fmt::format("{} (the longest gap is {}: {}{})", text, format_ns(slow.gap->time.length()),
                      idle_cause_words(slow.gap->cause), origin.empty() ? "" : ", " + origin);
 }
 
@@ -92,7 +90,7 @@ Facts whole_job_facts(const JobTotals& totals) {
     shares.push_back(ns > 0 ? fmt::format("{} {}", name, format_percent(static_cast<double>(ns) / span)) : "");
   return {"The whole job",
           {{"Whole job", fmt::format("totals up to {} after its start; the rest is of its last seconds",
-                                     length_text(totals.watched_ns))},
+                                     format_ns(totals.watched_ns))},
            {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
                           part(totals.graph_count, counted(totals.graph_count, "whole graph")),
                           part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
@@ -101,7 +99,7 @@ Facts whole_job_facts(const JobTotals& totals) {
             totals.step_count == 0
                 ? ""
                 : fmt::format("{} timed, of {} on average; {} slow", format_count(totals.step_count),
-                              length_text(totals.step_ns / totals.step_count), format_count(totals.slow_step_count))},
+                              format_ns(totals.step_ns / totals.step_count), format_count(totals.slow_step_count))},
            {"Stuck", part(totals.stuck_count, counted(totals.stuck_count, "time"))},
            {"Loss", totals.loss.empty() ? "" : describe_loss(totals.loss)}}};
 }
@@ -137,9 +135,9 @@ std::string stuck_text(const Run& run, const StuckSummary& stuck) {
       line.empty() ? "" : fmt::format(", {}{},", hang.kind == WorkKind::graph ? "replayed" : "launched", line));
   if (hang.ended_ns) {
     return fmt::format("No longer stuck: {} has ended, after an estimated {} to {}.", work,
-                       length_text(hang.seen_ns - hang.since_ns), length_text(*hang.ended_ns - hang.since_ns));
+                       format_ns(hang.seen_ns - hang.since_ns), format_ns(*hang.ended_ns - hang.since_ns));
   }
-  return fmt::format("Stuck: {} had not ended after {}{}.{}{}", work, length_text(hang.noticed_ns - hang.since_ns),
+  return fmt::format("Stuck: {} had not ended after {}{}.{}{}", work, format_ns(hang.noticed_ns - hang.since_ns),
                      run.start_unix_ns ? ", since " + format_date(*run.start_unix_ns + hang.since_ns) : "",
                      queue_text(run, hang), thread_text(words, stuck));
 }
@@ -162,8 +160,8 @@ std::string slow_step_text(const Run& run, const SlowStepSummary& slow) {
   std::erase_if(causes, [&](const auto& cause) { return static_cast<double>(cause.first) < telling; });
   std::ranges::sort(causes, std::greater<>());
   return fmt::format("Slow step{}: it took {}, and a usual one {}. {}.",
-                     slow.rank ? fmt::format(" on rank {}", *slow.rank) : "", length_text(slow.time.length()),
-                     length_text(slow.usual_ns),
+                     slow.rank ? fmt::format(" on rank {}", *slow.rank) : "", format_ns(slow.time.length()),
+                     format_ns(slow.usual_ns),
                      causes.empty() ? "No single kernel stands out"
                                     : "In it, " + join(transformed(causes, &std::pair<Ns, std::string>::second), "; "));
 }

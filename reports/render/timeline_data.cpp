@@ -51,8 +51,8 @@ Json page_work(const Run& run, const Work& work) {
 Json untraced_stretches(const Meter& meter, const LaneGroup& group) {
   Json json = Json::array();
   if (!group.is_device || group.lanes.empty()) return json;
-  const auto& traced = meter.traced(meter.run().timeline.stream_of(group.lanes[0].rows[0]).device).intervals();
-  for (std::size_t i = 1; i < traced.size(); ++i) json.push_back(Json::array({traced[i - 1].end, traced[i].start}));
+  const TimeSet& traced = meter.traced(meter.run().timeline.stream_of(group.lanes[0].rows[0]).device);
+  for (const Interval gap : traced.gaps()) json.push_back(Json::array({gap.start, gap.end}));
   return json;
 }
 

@@ -10,6 +10,7 @@
 #include "reports/model/filter.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/model/table.hpp"
+#include "reports/model/traced_stretches.hpp"
 
 namespace gpuwork {
 namespace {
@@ -43,19 +44,13 @@ SlowStep surroundings_of(const std::vector<Step>& steps, std::ptrdiff_t slow, st
   const std::ptrdiff_t last = std::min(slow + reach, std::ssize(steps) - 1);
   SlowStep found{period_of(steps, slow), {}, hull(period_of(steps, first), period_of(steps, last))};
   const auto oddness = [&](Interval time) { return std::abs(static_cast<double>(time.length()) - usual_ns); };
+  std::int64_t operations = 0;
   for (std::ptrdiff_t i = first; i <= last; ++i) {
-    found.operations += std::ssize(steps[i].operations);
+    operations += std::ssize(steps[i].operations);
     if (i != slow && (found.usual == Interval() || oddness(period_of(steps, i)) < oddness(found.usual)))
       found.usual = period_of(steps, i);
   }
-  return reach > 1 && found.operations > kMostSurroundingOperations ? surroundings_of(steps, slow, 1, usual_ns) : found;
-}
-
-TimeSet traced_time(const Timeline& timeline) {
-  if (timeline.windows.empty()) return TimeSet({kAllTime});
-  return TimeSet(transformed(timeline.windows, [](const Window& each) {
-    return Interval{each.start_ns, each.end_ns};
-  }));
+  return reach > 1 && operations > kMostSurroundingOperations ? surroundings_of(steps, slow, 1, usual_ns) : found;
 }
 
 }  // namespace
@@ -74,7 +69,7 @@ std::vector<SlowStep> StepHistory::add(const Run& stretch, const AnalysisOptions
     usual_operations_ = operations;
   }
   const std::int64_t origin = stretch.start_unix_ns.value_or(0);
-  const TimeSet traced = traced_time(stretch.timeline);
+  const TimeSet traced = stretch.timeline.windows.empty() ? TimeSet({kAllTime}) : windows_of(stretch.timeline, 0);
   const std::ptrdiff_t end = std::ssize(steps) - (is_last ? 0 : kSurroundingSteps);
   std::vector<SlowStep> slow;
   for (std::ptrdiff_t i = 1; i < end; ++i) {

@@ -11,7 +11,6 @@ namespace gpuwork {
 struct SlowStep {
   Interval time, usual;
   Interval surroundings;
-  std::int64_t operations = 0;  ///< In the surroundings.
 };
 
 class StepHistory {

@@ -167,9 +167,11 @@ void read_document_member(const JsonToken& member, Run& run) {
 
 std::string encode_document(const Run& run) { return json_text(Json(run), JsonLayout::one_line); }
 
-Run decode_document(std::string_view json) {
+Run decode_document(std::string_view json) { return decode_named_document(json, "benchmark results"); }
+
+Run decode_named_document(std::string_view json, const std::string& name) {
   Run run;
-  stream_json({json, "benchmark results"}, [&](const JsonToken& member) { read_document_member(member, run); });
+  stream_json({json, name}, [&](const JsonToken& member) { read_document_member(member, run); });
   return run;
 }
 

@@ -18,6 +18,8 @@ std::string encode_document(const Run& run);
 
 /// Throws InputError with the place of the fault.
 Run decode_document(std::string_view json);
+/// The same, with a name for it in errors.
+Run decode_named_document(std::string_view json, const std::string& name);
 
 /// Reads one of the document's members, within a larger object too. Any other key means nothing.
 void read_document_member(const JsonToken& member, Run& run);
