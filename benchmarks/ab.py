@@ -16,6 +16,7 @@ from pathlib import Path
 from harness import Json, Word, argument_parser, built, output_of, report_targets, result_of
 
 DECIDED_METRICS = ("kernel_ns", "upload_ns", "download_ns", "transfer_cost_ns")
+STEP_ROWS = ("step", "step, mean")
 
 
 def ab(stem: Path, base: list[Word], new: list[Word], *options: str) -> Json:
@@ -34,10 +35,12 @@ def show(row: Json) -> None:
     print(f"  {row['name']} {row['metric']} {row['ratio'] - 1:+.1%} [{low:+.1%}, {high:+.1%}] {row['verdict']}")
 
 
-def caught(result: Json, name: str, metric: str) -> bool:
-    (row,) = (row for row in result["rows"] if row["name"].endswith(name) and row["metric"] == metric)
-    show(row)
-    return bool(row["fails"])
+def caught(result: Json, names: str | tuple[str, ...], metric: str) -> bool:
+    """Whether one of the rows whose names end so fails the gate."""
+    rows = [row for row in result["rows"] if row["name"].endswith(names) and row["metric"] == metric]
+    for row in rows:
+        show(row)
+    return any(row["fails"] for row in rows)
 
 
 def suite(folder: Path) -> dict[str, bool]:
@@ -71,9 +74,9 @@ def training(folder: Path, program: Path, tries: int, rounds: int) -> dict[str, 
     print(f"A step takes {step_ms} ms, so the slower side has {slower[-1]}.")
     hits = passes = 0
     for i in range(tries):
-        hits += caught(ab(folder / f"slower{i}", unchanged, slower, f"--rounds={rounds}"), "step", "wall_ns")
+        hits += caught(ab(folder / f"slower{i}", unchanged, slower, f"--rounds={rounds}"), STEP_ROWS, "wall_ns")
         result = ab(folder / f"unchanged{i}", unchanged, unchanged, f"--rounds={rounds}")
-        caught(result, "step", "wall_ns")
+        caught(result, STEP_ROWS, "wall_ns")
         passes += result["exit_code"] == 0
     return {f"caught in {hits} of {tries}": hits == tries, f"{passes} of {tries} unchanged pass": passes == tries}
 

@@ -44,8 +44,9 @@ TurnSide::~TurnSide() {
   close(listener_);
 }
 
-void TurnSide::begin_round(const RoundPlan& plan) {
+void TurnSide::begin_round(const RoundPlan& plan, bool goes_first) {
   plan_ = plan;
+  goes_first_ = goes_first;
   child_.reset();
   end_.reset();
   rows_seen_.clear();
@@ -78,7 +79,10 @@ void TurnSide::take_turn(const TurnSide& other) {
 void TurnSide::resume(const TurnSide& other) {
   journal::TurnGrant grant;
   if (!other.end_ && other.has_paused() && is_not_ahead_of(other) && other.is_not_ahead_of(*this)) {
-    grant = {other.request_.cpu, other.request_.wants_more};
+    // The side that started first also leaves each benchmark first. The order in which they allocate decides where
+    // their memory lies, which changes a short kernel or copy by up to 15%, and only the round's order is corrected
+    // for.
+    grant = {other.request_.cpu, goes_first_ ? other.request_.wants_more : 1};
   }
   signal_groups(SIGCONT);
   pauses_.back().end = journal::now().unix_ns;

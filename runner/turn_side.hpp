@@ -21,7 +21,7 @@ class TurnSide {
   TurnSide(const TurnSide&) = delete;
   TurnSide& operator=(const TurnSide&) = delete;
 
-  void begin_round(const RoundPlan& plan);
+  void begin_round(const RoundPlan& plan, bool goes_first);
   /// Starts or resumes the process, and returns when it has paused or ended.
   void take_turn(const TurnSide& other);
   /// Kills the process if it has not ended.
@@ -56,6 +56,7 @@ class TurnSide {
 
   // Of the round:
   RoundPlan plan_;
+  bool goes_first_ = false;
   std::optional<Child> child_;
   std::optional<ChildEnd> end_;
   journal::TurnRequest request_;

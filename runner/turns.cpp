@@ -67,7 +67,7 @@ class Rounds {
     if (base_first) base_first_.insert(plan_.round);
     TurnSide* runs = base_first ? &base_ : &new_;
     TurnSide* waits = base_first ? &new_ : &base_;
-    for (TurnSide* side : {runs, waits}) side->begin_round(plan_);
+    for (TurnSide* side : {runs, waits}) side->begin_round(plan_, side == runs);
     const auto failed = [&] { return runs->end() && runs->end()->status != 0; };
     while (!runs->end()) {
       runs->take_turn(*waits);

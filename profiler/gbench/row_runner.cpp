@@ -94,6 +94,7 @@ void RowRunner::call_function(RunningRow& row, benchmark::State& state) {
   Controls before = latest_controls_[device];
   const bool controls_around = with_controls && !session_.is_later_round();
   if (controls_around && before.empty()) before = measure_controls(device);
+  if (with_controls) controls_.rehearse(session_.tracing, session_.gpus.at(device));
   latest_controls_.clear();
 
   // The benchmark's function may reset the GPU before it measures.

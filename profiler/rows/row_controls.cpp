@@ -12,6 +12,10 @@ Controls RowControls::measure(Tracing& tracing, const Device& gpu) {
   return rig_of(device).measure(tracing, gpus);
 }
 
+void RowControls::rehearse(Tracing& tracing, const Device& gpu) {
+  if (!rigs_.contains(static_cast<int>(gpu.id))) measure(tracing, gpu);
+}
+
 ControlRig& RowControls::rig_of(int device) {
   GpuControls*& controls = rigs_[device];
   if (controls == nullptr || !controls->gpu.is_intact()) controls = new GpuControls;

@@ -13,6 +13,10 @@ class RowControls {
   /// Makes that GPU the current one. Empty if they were disturbed.
   Controls measure(Tracing& tracing, const Device& gpu);
 
+  /// Measures them if this process never has, and keeps no result. The GPU's memory is then laid out as in a process
+  /// that measures them around its rows.
+  void rehearse(Tracing& tracing, const Device& gpu);
+
   /// That GPU must be the current one.
   ControlRig& rig_of(int device);
 

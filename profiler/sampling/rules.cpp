@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reports/model/benchmark.hpp"
+#include "reports/model/work_kind.hpp"
 
 namespace gpuwork {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::int64_t kLeastCount = 3;  // Taken even when the time is spent.
 constexpr std::int64_t kLeastTightCount = 5;
 constexpr std::int64_t kMostCount = 200;
 constexpr std::int64_t kMostTimedCount = 100'000;  // With a least time.
-constexpr std::int64_t kMostBatch = 50;
+constexpr int kFewestBatches = 4, kFewestStagedTurns = 12;
 constexpr Ns kBatchNs = 15'000'000;
 constexpr Ns kTurnNs = 5'000'000;
 constexpr double kTightShare = 0.0025, kTightCopyShare = 0.01;
@@ -39,10 +40,13 @@ const char* stop_reason(const SamplingLimits& limits, const std::vector<double>&
 
 bool can_go_on(const char* reason) { return reason == nullptr || std::string_view(reason) == "tight"; }
 
-std::int64_t batch_size(const SamplingLimits& limits, std::int64_t done, Ns iteration_ns, Ns elapsed_ns) {
+int least_turns(const IterationShape& shape) { return shape.is_staged ? kFewestStagedTurns : kFewestBatches; }
+
+std::int64_t batch_size(const SamplingLimits& limits, std::int64_t done, Ns iteration_ns, Ns elapsed_ns,
+                        const IterationShape& shape) {
   const auto fitting_in = [&](Ns time) { return time / std::max<Ns>(1, iteration_ns); };
   // Batches grow with the count, so that looking at all values after each stays cheap.
-  const std::int64_t most = std::max(kMostBatch, done / 4);
+  const std::int64_t most = std::max(kMostCount, done) / (limits.in_turns ? least_turns(shape) : kFewestBatches);
   const std::int64_t wanted = limits.in_turns ? std::clamp<std::int64_t>(fitting_in(kTurnNs), 1, most)
                                               : std::clamp(fitting_in(kBatchNs), kLeastTightCount, most);
   if (limits.exact_count) return std::min(wanted, *limits.exact_count - done);
@@ -60,6 +64,7 @@ IterationShape shape_of(const Timeline& timeline, std::span<const Index> operati
       std::int64_t& largest = work.copy == CopyKind::HtoD ? shape.upload_bytes : shape.download_bytes;
       largest = std::max(largest, timeline.operations.bytes[operation]);
     }
+    shape.is_staged = shape.is_staged || is_staged(work);
     shape.has_graph = shape.has_graph || work.in_graph || work.kind == WorkKind::graph;
     const std::vector<Index>& stream = timeline.operations.stream;
     shape.one_stream = shape.one_stream && stream[operation] == stream[operations.front()];

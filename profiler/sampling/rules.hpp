@@ -27,19 +27,23 @@ const char* stop_reason(const SamplingLimits& limits, const std::vector<double>&
 /// Whether more samples may still be taken for the sake of the other side of `ab`.
 bool can_go_on(const char* reason);
 
-/// How many iterations to trace before looking at the values again.
-std::int64_t batch_size(const SamplingLimits& limits, std::int64_t done, Ns iteration_ns, Ns elapsed_ns);
-
 /// What one iteration launches, as far as the decisions go. No time enters it.
 struct IterationShape {
   std::int64_t kernels = 0, other_operations = 0;
   double blocks = 0;
-  bool one_stream = true, has_graph = false;
+  bool one_stream = true, has_graph = false, is_staged = false;
   std::int64_t upload_bytes = 0, download_bytes = 0;  ///< Of the largest copy each way.
 
   [[nodiscard]] std::int64_t largest_transfer() const { return std::max(upload_bytes, download_bytes); }
 };
 IterationShape shape_of(const Timeline& timeline, std::span<const Index> operations);
+
+/// Of `ab`. The host's speed changes from one turn to the next, so an iteration whose copies it stages needs more.
+int least_turns(const IterationShape& shape);
+
+/// How many iterations to trace before looking at the values again.
+std::int64_t batch_size(const SamplingLimits& limits, std::int64_t done, Ns iteration_ns, Ns elapsed_ns,
+                        const IterationShape& shape = {});
 
 /// Concurrent tracing adds about 0.04 ns to a kernel for each block, and serial tracing about 1.5 us, so serial is
 /// truer above some 32,768 blocks. It would change the program if streams overlap, and cannot see into graphs.

@@ -14,7 +14,6 @@ constexpr Ns kWarmUpNs = 5'000'000;
 constexpr Ns kBackToBackNs = 4'000'000;
 constexpr int kBackToBackRounds = 3;
 constexpr int kTriesPerBatch = 3;
-constexpr int kLeastTurns = 4;
 constexpr std::size_t kTimelineIterations = 3;
 constexpr std::size_t kTimelineOperations = 3000;
 
@@ -112,17 +111,12 @@ BenchmarkRepetition Sampler::sample_traced(KernelTracing kind, const std::string
   Ns elapsed_ns = 0;  // Without the other side's turns.
   for (int batches = 1;; ++batches) {
     const Stopwatch watch(clocks_);
-    const auto batch = trace_batch(kind, batch_size(limits, tally.count(), iteration_cost_ns_, elapsed_ns));
+    const auto batch = trace_batch(kind, batch_size(limits, tally.count(), iteration_cost_ns_, elapsed_ns, shape_));
     tally.add(batch->trace, batch->iterations, batch->attribution);
     if (!batch->twins.empty()) twins.add(batch->trace, batch->twins, attribute_operations(batch->trace, batch->twins));
     elapsed_ns += watch.elapsed_ns();
     const char* reason = stop_reason(limits, tally.leading_values(), elapsed_ns, shape_.largest_transfer() > 0);
-    if (limits.in_turns) {
-      const bool wants_more = reason == nullptr || (batches < kLeastTurns && can_go_on(reason));
-      const bool other_wants_more = task_.pass_turn(wants_more);
-      const bool spent = elapsed_ns >= limits.max_time_ns;
-      if (can_go_on(reason) && !spent && (wants_more || other_wants_more)) continue;
-    }
+    if (limits.in_turns) reason = end_turn(reason, tally, batches, elapsed_ns);
     if (reason == nullptr) continue;
     keep_in_timeline(*batch, name);
     BenchmarkRepetition repetition = tally.result();
@@ -131,6 +125,19 @@ BenchmarkRepetition Sampler::sample_traced(KernelTracing kind, const std::string
     if (twins.count() > 0) repetition.controls = twin_controls(twins);
     return repetition;
   }
+}
+
+const char* Sampler::end_turn(const char* reason, const IterationSeries& tally, int turns, Ns elapsed_ns) const {
+  const SamplingLimits& limits = task_.limits;
+  // The host's staging is far less steady than the GPU's time, and may be a small part of it.
+  if (shape_.is_staged && reason != nullptr && can_go_on(reason))
+    reason = stop_reason(limits, tally.values(metric::kTransferCost), elapsed_ns, true);
+  const bool has_room = can_go_on(reason) && elapsed_ns < limits.max_time_ns;
+  const bool wants_more = reason == nullptr || (has_room && turns < least_turns(shape_));
+  bool other_wants_more = task_.pass_turn(wants_more);
+  if (wants_more || (has_room && other_wants_more)) return nullptr;
+  while (other_wants_more) other_wants_more = task_.pass_turn(false);
+  return reason;
 }
 
 void Sampler::keep_in_timeline(const Batch& batch, const std::string& name) {

@@ -19,7 +19,7 @@ struct SamplingTask {
   SamplingLimits limits;
   Ns origin_unix_ns = 0;  ///< The repetition's start is counted from it.
   /// With `limits.in_turns`, it lets the other side of `ab` run. It takes whether this side wants more samples, and
-  /// returns whether the other does.
+  /// returns whether to stay for the other's sake.
   std::function<bool(bool)> pass_turn;
   bool times_untraced = true;      ///< One iteration at a time.
   ControlRig* controls = nullptr;  ///< If there is one, it copies beside each batch as the benchmark does.
@@ -49,6 +49,8 @@ class Sampler {
   /// Tries again if records were lost, and throws if they keep being lost.
   std::unique_ptr<Batch> trace_batch(KernelTracing kind, std::int64_t count);
   BenchmarkRepetition sample_traced(KernelTracing kind, const std::string& name);
+  /// Passes the turn after a batch. Returns why sampling ends, or null to go on.
+  const char* end_turn(const char* reason, const IterationSeries& tally, int turns, Ns elapsed_ns) const;
   void keep_in_timeline(const Batch& batch, const std::string& name);
   void note_gpu_state(BenchmarkRepetition& repetition);
   Series time_untraced(std::int64_t most);

@@ -37,6 +37,7 @@ class IterationSeries {
   [[nodiscard]] std::int64_t count() const { return iterations_.size(); }
   /// The values that must be tight for sampling to stop: the GPU's busy time, or the wall time if it did nothing.
   [[nodiscard]] std::vector<double> leading_values() const;
+  [[nodiscard]] std::vector<double> values(std::string_view metric) const { return iterations_.values(metric); }
 
   /// `metrics`, `work` and `phases`. Where only some iterations have a kind of work, the others count as 0.
   [[nodiscard]] BenchmarkRepetition result() const;

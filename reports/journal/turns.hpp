@@ -35,8 +35,8 @@ class TurnClient {
   /// None if nobody asks this process to take turns.
   static std::optional<TurnClient> from_environment();
 
-  /// Lets the other side run, so the GPU should be idle. Returns, on the other side's core, whether that wants more
-  /// samples of the same row.
+  /// Lets the other side run, so the GPU should be idle. Returns, on the other side's core, whether to stay in the row
+  /// for its sake.
   [[nodiscard]] bool pass(std::string_view row, bool wants_more) const;
   [[nodiscard]] bool in_first_round() const { return in_first_round_; }
 

@@ -123,6 +123,13 @@ TEST_F(RecordedGuest, BenchWritesItsReportToStandardOutput) {
   EXPECT_EQ(report().benchmarks.size(), 2);
 }
 
+TEST_F(TakingTurns, TheSideThatStartsARoundLeavesEachBenchmarkFirst) {
+  const std::string said =
+      ab("SIDE=a TURNS=1 " + guest("leave_rows"), "SIDE=b TURNS=5 " + guest("leave_rows"), "--rounds 2").err;
+  const bool base_began = report().settings.at("base_first") == "0";
+  EXPECT_EQ(said.substr(0, 12), base_began ? "abababbababa" : "bababaababab");
+}
+
 TEST_F(TakingTurns, BenchmarksMeetAgainAfterOneThatOnlyASideHas) {
   const Outcome outcome = ab("SIDE=a ROWS=wyz " + guest("rows"), "SIDE=b ROWS=wxyz " + guest("rows"), "--rounds 2");
   for (const char* pattern : {"(aw bw aw bw|bw aw bw aw).*(aw bw aw bw|bw aw bw aw)",

@@ -67,7 +67,25 @@ TEST_F(Measuring, InTurnsItGoesOnWhileEitherSideWantsMore) {
   EXPECT_EQ(wishes_when_other_wants(0), "yyyyn");
   EXPECT_EQ(series(metric::kKernel).count, 16);
   EXPECT_EQ(wishes_when_other_wants(6), "yyyynnn");
-  EXPECT_LT(wishes_when_other_wants(1000).size(), 40);
+  // When its time is spent, it stays without taking samples.
+  EXPECT_EQ(wishes_when_other_wants(1000).size(), 1001);
+  EXPECT_LT(series(metric::kKernel).count, 150);
+}
+
+TEST_F(Measuring, InTurnsTheHostsStagingMustBeTightTooAndGetsMoreTurns) {
+  std::vector<char> pageable(32'000);
+  const auto turns_with = [&](const std::function<void()>& body) {
+    int turns = -1;
+    measure({.body = body, .limits = {.in_turns = true}, .pass_turn = [&](bool) { return ++turns < 0; }});
+    return turns;
+  };
+  EXPECT_EQ(turns_with([&] { machine.copy(machine.device_memory(), machine.pinned_memory(), 32'000); }), 4);
+  EXPECT_EQ(turns_with([&] { machine.copy(machine.device_memory(), pageable.data(), 32'000); }), 12);
+  turns_with([&, call = 0]() mutable {
+    machine.copy(machine.device_memory(), pageable.data(), 4000 * (1 + call++ % 8));
+    machine.launch({kMillisecond});
+  });
+  EXPECT_EQ(row.repetitions.at(0).stop_reason, "time");
 }
 
 TEST_F(Measuring, TwinsCopyAsMuchAsTheBenchmarkAndAreNotCountedAsItsWork) {

@@ -170,6 +170,17 @@ void take_turns_in_rows() {
   }
 }
 
+/// Wants $TURNS turns in each of three benchmarks, stays as long as it is asked to, and says $SIDE when it leaves one.
+void leave_rows() {
+  const journal::TurnClient client = journal::TurnClient::from_environment().value();
+  for (const char* row : {"x", "y", "z"}) {
+    for (int turn = std::stoi(variable("TURNS")); turn > 0; --turn) std::ignore = client.pass(row, true);
+    while (client.pass(row, false)) {
+    }
+    say(variable("SIDE"));
+  }
+}
+
 /// Writes made-up results as a benchmark program does: a row that repeats exactly, and one that scatters by a few
 /// percent.
 void write_rows() {
@@ -265,6 +276,7 @@ int main(int argc, char** argv) {
       {"many_steps", run_many_steps},
       {"write_rows", write_rows},
       {"rows", take_turns_in_rows},
+      {"leave_rows", leave_rows},
       {"await_readings", await_readings},
       {"push", [] { nvtxRangePushA("step \"1\"\\\n\xff<script>"); }},
       {"annotate", annotate},
