@@ -5,17 +5,20 @@ hangs   Five jobs at once: a kernel spins plainly, in a graph traced whole and b
         job only sleeps. It needs CuPy and mpirun.
 slow    One step of 2,000 sleeps. It needs CuPy.
 long    20 million launches under --keep 5s, and a job that is killed.
+graphs  programs/llm.py in GPUWORK_SHARED decodes with a graph: untraced, under --graphs sample, and by node.
 """
 
 import os
+import re
 import signal
+import statistics
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import ROOT, Word, built, gpuwork, output_of, result_of, run_chosen_check
+from harness import ROOT, Json, Word, built, gpuwork, output_of, result_of, run_chosen_check
 
 JOB = ROOT / "benchmarks/programs/troubled_job.py"
 STUCK_S = 5
@@ -100,5 +103,30 @@ def check_long(folder: Path) -> dict[str, bool]:
     }
 
 
+def kernel_shares(summary: Json) -> dict[str, float]:
+    kernels = summary["steady"]["kernels"]
+    return {each["name"]: each["total_ns"] / sum(other["total_ns"] for other in kernels) for each in kernels}
+
+
+def check_graphs(folder: Path) -> dict[str, bool]:
+    def token_ms(*recorder: Word) -> float:
+        said = output_of([*recorder, sys.executable, Path(os.environ["GPUWORK_SHARED"], "programs/llm.py"), "graph"])
+        print(said, end="")
+        return statistics.mean(map(float, re.findall(r"[\d.]+", said.partition("ms/token")[2])))
+
+    def record(graphs: str) -> list[Word]:
+        return gpuwork("record", "-q", "--no-calibration", "--graphs", graphs, "-o", folder / f"{graphs}.json.gz", "--")
+
+    untraced, sampled, _ = token_ms(), token_ms(*record("sample")), token_ms(*record("node"))
+    scaled, full = (kernel_shares(result_of("show", folder / f"{each}.json.gz")) for each in ("sample", "node"))
+    points = 100 * max(abs(scaled.get(name, 0) - share) for name, share in list(full.items())[:10])
+    ratio = sampled / untraced
+    return {
+        f"a token takes {ratio:.3f} times its untraced {untraced:.3f} ms (1.15)": ratio <= 1.15,
+        f"the ten largest kernels' shares are within {points:.2f} points (2)": points <= 2,
+    }
+
+
 if __name__ == "__main__":
-    sys.exit(run_chosen_check(__doc__, {"hangs": check_hangs, "slow": check_slow, "long": check_long}))
+    CHECKS = {"hangs": check_hangs, "slow": check_slow, "long": check_long, "graphs": check_graphs}
+    sys.exit(run_chosen_check(__doc__, CHECKS))

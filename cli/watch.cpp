@@ -24,9 +24,9 @@ class Watch : public Command {
         {"--cost", &cost_, "Trace only as much of the time as slows the job by this much", "PERCENT"},
         {"--graphs",
          &graphs_,
-         "Trace whole graphs (the default), or each node (the default with --cost)",
+         "Trace one replay in 61 by node (the default); each (the default with --cost); or none",
          "",
-         {"graph", "node"}},
+         {"sample", "node", "graph"}},
         {"--step", &request_.options.step, "The range that marks one step of the job", "RANGE"},
         {"--no-stacks", &no_stacks_, "Do not note which line of the program makes each call"},
         {"--label", &labels_, "A note to keep in the folder and its reports", "KEY=VALUE"},
@@ -60,8 +60,8 @@ class Watch : public Command {
     settings.stuck_ns = parse_duration_ns(stuck_);
     settings.cost_percent = cost_.value_or(0);
     settings.stacks = !no_stacks_;
-    settings.graphs = !graphs_.empty() ? graphs_ : cost_ ? "node" : "graph";
-    if (cost_ && graphs_ == "graph")
+    settings.graphs = !graphs_.empty() ? graphs_ : cost_ ? "node" : "sample";
+    if (cost_ && settings.graphs != "node")
       throw InputError("--cost needs --graphs node: CUPTI cannot pause tracing whole graphs");
     if (request_.keep_ns < kSecond || request_.keep_ns > 600 * kSecond)
       throw InputError("--keep must be from 1s to 10m");

@@ -19,7 +19,7 @@ constexpr std::chrono::seconds kCalibrationPatience{20};
 journal::CaptureSettings settings_for_loops(const journal::CaptureSettings& recorded) {
   return {.benchmarks_lead = false,
           .api = recorded.api,
-          .graphs = recorded.graphs,
+          .graphs = recorded.graphs == "sample" ? "node" : recorded.graphs,
           .unified_memory = recorded.unified_memory,
           .opens_unix_ns = recorded.windowed() ? 1 : 0,
           .stacks = recorded.stacks};

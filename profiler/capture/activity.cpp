@@ -173,7 +173,9 @@ ActivityDecoder::ActivityDecoder(const Cupti& cupti, journal::Sink& sink, const 
       driver_api_(cupti, CUPTI_CB_DOMAIN_DRIVER_API),
       keeps_queries_(settings.api == "all"),
       has_windows_(settings.windowed() && settings.api != "none"),
-      keeps_unfinished_(settings.stuck_ns > 0) {}
+      keeps_unfinished_(settings.stuck_ns > 0) {
+  if (settings.graphs == "sample") mixed_graphs_.emplace();
+}
 
 void ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
   if (buffer.empty()) return;
@@ -186,6 +188,7 @@ void ActivityDecoder::decode(std::span<std::uint8_t> buffer) {
 }
 
 void ActivityDecoder::add_node(const auto& work) {
+  if (mixed_graphs_ && work.graphId != 0) mixed_graphs_->add(work.graphId, false, sink_);
   if (work.graphNodeId == 0 || !stack_of_node_) return;
   if (const std::int64_t stack = stack_of_node_(work.graphNodeId))
     sink_.write(journal::NodeStack{place_of(work, true).start, {work.correlationId}, stack});
@@ -212,6 +215,7 @@ void ActivityDecoder::decode_record(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_MEMSET:
       return add_timed(as<CUpti_ActivityMemset4>(record));
     case CUPTI_ACTIVITY_KIND_GRAPH_TRACE:
+      if (mixed_graphs_) mixed_graphs_->add(as<CUpti_ActivityGraphTrace2>(record).graphId, true, sink_);
       return add_timed(as<CUpti_ActivityGraphTrace2>(record));
     case CUPTI_ACTIVITY_KIND_DEVICE_GRAPH_TRACE:
       if (const auto& graph = as<CUpti_ActivityDeviceGraphTrace>(record); has_valid_times(graph.start, graph.end)) {

@@ -6,6 +6,7 @@
 
 #include "profiler/capture/api_names.hpp"
 #include "profiler/capture/device_launches.hpp"
+#include "profiler/capture/mixed_graphs.hpp"
 #include "profiler/capture/polls.hpp"
 #include "reports/journal/settings.hpp"
 
@@ -45,6 +46,7 @@ class ActivityDecoder {
   const bool keeps_queries_, has_windows_, keeps_unfinished_;
   std::function<std::int64_t(std::uint64_t)> stack_of_node_;
   Polls polls_;
+  std::optional<MixedGraphs> mixed_graphs_;
   DeviceLaunches device_launches_;
   std::atomic<std::int64_t> device_records_{0};
   std::atomic<std::uint64_t> described_devices_{0};  // A bit for each id.

@@ -46,7 +46,7 @@ void Tracer::take_cupti() {
   out_of_service_ = false;
   check(cupti_, cupti_.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
   check(cupti_, declare_buffers_zeroed(cupti_, true), "cuptiActivitySetAttribute");
-  if (settings_.graphs == "graph") cupti_.ActivityEnableDeviceGraph(1);
+  if (settings_.graphs != "node") cupti_.ActivityEnableDeviceGraph(1);
   check(cupti_, cupti_.ActivityRegisterCallbacks(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
   check(cupti_, cupti_.EnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_STATE), "cuptiEnableDomain");
   follow(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
@@ -62,13 +62,14 @@ void Tracer::take_cupti() {
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     follow(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
   }
+  if (settings_.graphs == "sample") start_graph_sampler();
   if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none" && !stacks_) start_stacks();
   active = this;
   switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
   switch_kind(CUPTI_ACTIVITY_KIND_CONTEXT, true);
   hold_kernel_tracing(pc_sampler_ && !settings_.benchmarks_lead);
   // CUPTI crashes if this is switched under a graph that exists. The journal's reader drops those between windows.
-  if (settings_.graphs == "graph" && settings_.windowed()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, true);
+  if (holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, true);
 }
 
 // The sampler cannot be paused while a program launches. So its kernels are traced from the start and between windows
@@ -89,6 +90,7 @@ Tracer::~Tracer() { active = nullptr; }
 void Tracer::let_go() {
   set_tracing(std::nullopt);
   hold_kernel_tracing(false);
+  if (holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, false);
   for (const auto kind : {CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT})
     switch_kind(kind, false);
   cupti_.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // No buffer of ours may reach the next client.
@@ -153,12 +155,18 @@ void Tracer::start_stacks() {
     wants_stacks_ = true;
     called_back_ = decoder_.driver_api().select(is_launch_call);
     coefficients_.leave_callbacks_alone();
-    if (settings_.graphs != "node") return;
+    if (settings_.graphs == "graph") return;
     decoder_.take_stacks_of_nodes([&stacks](std::uint64_t node) { return stacks.of_node(node); });
     for (const CUpti_CallbackId id : CallStacks::kGraphEvents) follow(CUPTI_CB_DOMAIN_RESOURCE, id);
   } catch (const stacks::UnknownInterpreter& error) {
     sink_.write(journal::Warning{{error.what()}});
   }
+}
+
+void Tracer::start_graph_sampler() {
+  graph_sampler_.emplace(cupti_, decoder_.driver_api(), sink_, instances_of_driver(),
+                         [this](bool on) { switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on); });
+  for (const auto id : decoder_.driver_api().select(GraphSampler::follows)) follow(CUPTI_CB_DOMAIN_DRIVER_API, id);
 }
 
 void Tracer::serve_benchmarks() {
@@ -179,7 +187,8 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
                                            CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
       switch_kind(other, on);
     }
-    if (settings_.graphs == "graph" && !settings_.windowed()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
+    if (settings_.graphs == "graph" && !holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
+    if (graph_sampler_) graph_sampler_->set_tracing(on);
   };
   // Calls are on first and off last, so that work at a window's edge has its launch.
   if (!tracing_) switch_calls(true, inside_cuda_init);
@@ -234,7 +243,8 @@ void Tracer::switch_calls(bool on, bool inside_cuda_init) {
   }
   // The runtime's calls reach the driver too, with the same correlation id.
   for (const CUpti_CallbackId id : called_back_) {
-    const bool stays_on = id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off";
+    const bool stays_on = (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off") ||
+                          (graph_sampler_ && GraphSampler::follows(decoder_.driver_api().name(id)));
     if (!stays_on) cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   if (stacks_) stacks_->switch_calls(on && wants_stacks_);

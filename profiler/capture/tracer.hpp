@@ -11,6 +11,7 @@
 #include "profiler/capture/call_stacks.hpp"
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
+#include "profiler/capture/graph_sampler.hpp"
 #include "profiler/capture/pc_sampler.hpp"
 #include "reports/journal/settings.hpp"
 
@@ -80,6 +81,11 @@ class Tracer {
   void subscribe();
   void follow(CUpti_CallbackDomain domain, CUpti_CallbackId id);
   void start_stacks();
+  void start_graph_sampler();
+  /// Whole graphs are then traced from the start, and between windows too.
+  [[nodiscard]] bool holds_whole_graphs() const {
+    return settings_.graphs == "sample" || (settings_.graphs == "graph" && settings_.windowed());
+  }
   void switch_kind(CUpti_ActivityKind kind, bool on);
   void hold_kernel_tracing(bool held);
   void switch_kernels(KernelTracing kind, bool on);
@@ -103,6 +109,7 @@ class Tracer {
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;
   std::optional<PcSampler> pc_sampler_;
+  std::optional<GraphSampler> graph_sampler_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 

@@ -51,6 +51,7 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
       events_.wait_has_ended(std::get<journal::Wait>(describe_wait(cupti_, decoder_.driver_api(), id, call)));
     events_.host_has_waited();
   }
+  if (graph_sampler_) graph_sampler_->on_call(id, call);
   if (stacks_) stacks_->on_call(call);
   if (!entering) return;
   switch (id) {

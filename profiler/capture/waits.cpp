@@ -1,11 +1,6 @@
 #include "profiler/capture/waits.hpp"
 
 namespace gpuwork::capture {
-namespace {
-
-struct StreamIds {
-  std::int64_t context = 0, stream = kNone;
-};
 
 StreamIds identify_stream(const Cupti& cupti, const CUpti_CallbackData& call, CUstream stream, bool per_thread) {
   std::uint32_t id = 0;
@@ -14,14 +9,6 @@ StreamIds identify_stream(const Cupti& cupti, const CUpti_CallbackData& call, CU
   if (cupti.GetStreamIdEx(nullptr, stream, flag, &id) == CUPTI_SUCCESS) return {0, id};
   return {};
 }
-
-/// The variants of a function (_ptsz, WithFlags) start with the same arguments.
-template <class Arguments>
-const Arguments& arguments_of(const CUpti_CallbackData& call) {
-  return *static_cast<const Arguments*>(call.functionParams);
-}
-
-}  // namespace
 
 bool is_wait_or_event_call(std::string_view name) {
   return name == "cuCtxSynchronize" || name == "cuStreamSynchronize" || name == "cuEventSynchronize" ||

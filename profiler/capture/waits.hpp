@@ -9,6 +9,17 @@
 
 namespace gpuwork::capture {
 
+/// The variants of a function (_ptsz, WithFlags) start with the same arguments.
+template <class Arguments>
+const Arguments& arguments_of(const CUpti_CallbackData& call) {
+  return *static_cast<const Arguments*>(call.functionParams);
+}
+
+struct StreamIds {
+  std::int64_t context = 0, stream = kNone;
+};
+StreamIds identify_stream(const Cupti& cupti, const CUpti_CallbackData& call, CUstream stream, bool per_thread);
+
 bool is_wait_or_event_call(std::string_view name);
 
 /// For the entry callback of a driver function for which `is_wait_or_event_call` holds.

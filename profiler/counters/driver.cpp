@@ -1,24 +1,13 @@
 #include "profiler/counters/driver.hpp"
 
-#include <dlfcn.h>
-
 #include <array>
 #include <stdexcept>
 
 #include "profiler/base/cuda_text.hpp"
-
-// A name may be cuda.h's macro for a versioned one, so it is expanded before it is quoted.
-#define GPUWORK_QUOTED(text) #text
-#define GPUWORK_DRIVER(function) reinterpret_cast<decltype(&(function))>(driver_function(GPUWORK_QUOTED(function)))
+#include "profiler/base/driver_function.hpp"
 
 namespace gpuwork::counters {
 namespace {
-
-/// Null only in a process that the driver has not loaded this code into, and that has no driver.
-void* driver_function(const char* name) {
-  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
-  return library == nullptr ? nullptr : dlsym(library, name);
-}
 
 // Each thread reads one 32-byte sector. In PTX, because this library may not bring a CUDA runtime into the program.
 constexpr const char* kReadSectors = R"(

@@ -62,7 +62,7 @@ def record(
     path: str | os.PathLike[str] | None = None,
     *,
     api: Literal["none", "launch", "all"] = "launch",
-    graphs: Literal["node", "graph"] = "node",
+    graphs: Literal["node", "graph", "sample"] = "node",
     stacks: bool = True,
     source: bool = False,
     labels: Mapping[str, object] | None = None,
@@ -73,7 +73,7 @@ def record(
     are those of `gpuwork record`.
     """
     check_choice("api", api, ("none", "launch", "all"))
-    check_choice("graphs", graphs, ("node", "graph"))
+    check_choice("graphs", graphs, ("node", "graph", "sample"))
     target = None if path is None else report_path(path)
     request = context_with(labels) | {"api": api, "graphs": graphs, "stacks": bool(stacks), "source": bool(source)}
     run = _UnfinishedRun()

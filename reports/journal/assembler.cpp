@@ -11,6 +11,7 @@
 #include "reports/journal/demangle.hpp"
 #include "reports/journal/file_places.hpp"
 #include "reports/journal/fragments.hpp"
+#include "reports/journal/graph_replays.hpp"
 #include "reports/journal/links.hpp"
 #include "reports/journal/ranks.hpp"
 #include "reports/journal/stuck_works.hpp"
@@ -48,6 +49,7 @@ class Assembler::File final : public Sink {
       timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
     }
     for (const auto& [operation, copy] : peer_copies_) timeline_.operations.work[operation] = work_of(copy);
+    graph_replays_.mark(timeline_, launches_, owner_.works_);
     stacks_.finish(links_);
     stuck_.finish(waits_, [&](std::int64_t id) { return timeline_.threads[thread(id)].name; });
     finish_waits();
@@ -215,6 +217,7 @@ class Assembler::File final : public Sink {
   }
   void add(const StuckThread& thread) { stuck_.add(thread); }
   void add(const StuckEnd& end) { stuck_.add(end); }
+  void add(const GraphReplay& replay) { graph_replays_.add(replay); }
   void add(const GpuFact& fact) { owner_.readings_.add(fact); }
   void add(const GpuState& state) {
     since_origin(state.time);
@@ -338,6 +341,7 @@ class Assembler::File final : public Sink {
   std::vector<Coefficient> coefficients_;
   std::vector<CalledCollective> collectives_;
   StuckWorks stuck_{run_, stacks_};
+  GraphReplays graph_replays_;
   std::int64_t repeated_ = 0;  // The records that are still to be passed over.
   bool has_loss_ = false, has_windows_ = false, in_segments_ = false;
   std::vector<std::pair<std::int64_t, std::string>> untimed_;

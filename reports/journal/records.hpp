@@ -502,6 +502,13 @@ struct StuckEnd {
   static void fields(auto& r, auto& io) { io(r.id, r.time); }
 };
 
+/// Under `--graphs sample`, which of a process's graphs a call launches. They count from 1.
+struct GraphReplay {
+  Correlation call;
+  std::int64_t graph = 0;
+  static void fields(auto& r, auto& io) { io(r.call, r.graph); }
+};
+
 using Record =
     std::variant<Kernel, Copy, Memset, Graph, Call, RangeStart, RangeEnd, EventRecord, Wait, Allocation, Overhead,
                  Context, Gpu, GpuAttribute, ProcessStart, ThreadState, Version, Variable, CudaStart, WindowEdge, Loss,
@@ -509,7 +516,7 @@ using Record =
                  CounterPassEnd, GreenContext, Coefficient, FileList, ClusteredKernel, UntimedWork, Exec, PythonStack,
                  NativeStack, CallStack, NodeStack, HostSample, CountedShape, LiveSample, LiveProblem, ModuleLines,
                  InstructionSamples, InstructionCount, PatchedLaunch, CollectiveCall, SubroutineCall, SegmentStart,
-                 SegmentEnd, SignOfLife, StuckWork, StuckThread, StuckEnd>;
+                 SegmentEnd, SignOfLife, StuckWork, StuckThread, StuckEnd, GraphReplay>;
 
 /// Takes records from any thread. It must copy their texts before it returns.
 class Sink {

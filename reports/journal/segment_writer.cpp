@@ -13,7 +13,7 @@ constexpr Ns kSignOfLifeNs = 1'000'000'000;
 /// Threads and warnings may come without end, and no record says when one is over.
 constexpr std::size_t kMostOfAKind = 1000;
 /// More launches than the driver queues on a stream.
-constexpr std::size_t kRecentCalls = 4096;
+constexpr std::size_t kRecentNotes = 4096;
 
 template <class Kind, class... Kinds>
 constexpr bool kIsAnyOf = (std::is_same_v<Kind, Kinds> || ...);
@@ -48,9 +48,9 @@ void SegmentWriter::begin_segment(Time now) {
     if (auto* edge = std::get_if<WindowEdge>(&kept.record)) edge->time = now;
     writer_->write(kept.record);
   }
-  for (const CallStack& call : recent_calls_) {
-    write_stack(call.stack);
-    writer_->write(call);
+  for (const auto& note : recent_notes_) {
+    if (const auto* call = std::get_if<CallStack>(&note)) write_stack(call->stack);
+    std::visit([this](const auto& typed) { writer_->write(typed); }, note);
   }
 }
 
@@ -96,9 +96,9 @@ bool SegmentWriter::take(const auto& record) {
   if constexpr (requires { record.stack; }) write_stack(record.stack);
   if constexpr (kIsAnyOf<Kind, Kernel, ClusteredKernel, Copy, Memset, Graph, Loss>) has_work_ = true;
   if constexpr (kIsAnyOf<Kind, StuckWork, StuckEnd>) has_news_ = true;
-  if constexpr (std::is_same_v<Kind, CallStack>) {
-    if (recent_calls_.size() == kRecentCalls) recent_calls_.pop_front();
-    recent_calls_.emplace_back(record);
+  if constexpr (kIsAnyOf<Kind, CallStack, GraphReplay>) {
+    if (recent_notes_.size() == kRecentNotes) recent_notes_.pop_front();
+    recent_notes_.emplace_back(record);
   }
 
   if constexpr (kIsAnyOf<Kind, ProcessStart, CudaStart, WindowEdge>) {

@@ -72,8 +72,8 @@ class SegmentWriter final : public Sink {
   Time began_;
   bool has_work_ = false, has_news_ = false, ended_ = false;
   std::map<Key, KeptRecord> standing_;
-  std::deque<CallStack> recent_calls_;  // Their work may end in a later segment.
-  std::vector<Stack> stacks_;           // By id.
+  std::deque<std::variant<CallStack, GraphReplay>> recent_notes_;  // Their work may end in a later segment.
+  std::vector<Stack> stacks_;                                      // By id.
   std::set<std::string, std::less<>> stack_texts_;
 };
 

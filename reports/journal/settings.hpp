@@ -24,7 +24,7 @@ struct CaptureSettings {
   /// A benchmark program may then turn tracing on and off, and keeps only the iterations that it picks.
   bool benchmarks_lead = true;
   std::string api = "launch";           ///< "none", "launch" or "all"
-  std::string graphs = "node";          ///< "node" or "graph"
+  std::string graphs = "node";          ///< "node", "graph" or "sample"
   std::string unified_memory = "auto";  ///< "auto", "on" or "off"
 
   // Tracing is on while all of the following allow it.

@@ -130,9 +130,10 @@ class SequenceMaker {
   Index symbol_of(std::span<const Request> launch) {
     const auto name = [&](const Request& each) { return names_.of_work[timeline_.operations.work[each.operation]]; };
     if (launch.front().operation == kNone) return wait_symbol();
-    if (launch.size() == 1) return name(launch.front());
-    std::uint64_t sum = 0;
-    for (const Request& node : launch) sum += scatter(name(node));
+    // A sampled graph is the same, whether it was traced whole or by node.
+    auto sum = static_cast<std::uint64_t>(timeline_.work_of(launch.front().operation).sampled_graph);
+    if (sum == 0 && launch.size() == 1) return name(launch.front());
+    for (const Request& node : launch.first(sum == 0 ? launch.size() : 0)) sum += scatter(name(node));
     return graphs_.try_emplace(sum, wait_symbol() + 1 + static_cast<Index>(graphs_.size())).first->second;
   }
 
@@ -153,7 +154,9 @@ class SequenceMaker {
       for (const Request& each : launch) {
         if (each.operation == kNone) continue;
         sequence.operations.push_back(each.operation);
-        const Traits own = traits_[timeline_.operations.work[each.operation]];
+        const bool is_sampled = timeline_.work_of(each.operation).sampled_graph != 0;
+        const Traits own =
+            is_sampled ? trait::kComputes | trait::kGraph : traits_[timeline_.operations.work[each.operation]];
         traits |= own;
         if ((own & trait::kUploads) != 0 && timeline_.operations.bytes[each.operation] >= kInputUploadBytes)
           traits |= trait::kUploadsInput;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include "reports/measure/groupings.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 #include "reports/measure/totals_series.hpp"
 
 namespace gpuwork {
@@ -38,7 +39,9 @@ std::optional<StepSummary> summarize_steps(const Run& run, const Steps& steps) {
   const Meter meter(run, {.devices_together = true, .work_keys = std::move(keys)});
   TotalsSeries series;
   std::vector<double> idle, kernel_counts;
-  for (const Step& step : steps.steps) {
+  const std::vector<const Step*> timed = steps_traced_whole(run.timeline, steps);
+  for (const Step* each : timed) {
+    const Step& step = *each;
     const Totals totals = meter.measure(step.operations);
     series.add(totals, step.wall_ns);
     idle.push_back(static_cast<double>(std::max<Ns>(step.wall_ns - totals.busy_ns, 0)));
@@ -46,8 +49,8 @@ std::optional<StepSummary> summarize_steps(const Run& run, const Steps& steps) {
   }
   StepSummary summary{.source = steps.source,
                       .range = steps.range,
-                      .count = std::ssize(steps.steps),
-                      .left_out = steps.left_out,
+                      .count = std::ssize(timed),
+                      .left_out = steps.left_out + std::ssize(steps.steps) - std::ssize(timed),
                       .metrics = {{"idle_ns", step_figure(idle)}, {"kernel_count", step_figure(kernel_counts)}},
                       .kernels = kernels_per_step(series, names),
                       .processes = std::ssize(steps.times),

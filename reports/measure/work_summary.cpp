@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "reports/measure/sampled_graphs.hpp"
+
 namespace gpuwork {
 namespace {
 
@@ -54,12 +56,21 @@ std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function
     if (timeline.work_of(i).kind == WorkKind::kernel && (!keep || keep(i)))
       durations[names.of_work[timeline.operations.work[i]]].push_back(timeline.operations.duration_ns[i]);
   }
+  GraphSamples samples;
+  samples.add(timeline, keep);
+  const KernelSums unseen = samples.unseen_kernels();
   auto counters = counters_by_kernel(run);
   std::vector<KernelSummary> kernels;
   for (std::size_t i = 0; i < durations.size(); ++i) {
     if (durations[i].empty()) continue;
     kernels.push_back(summarize_launches(names.names[i], std::move(durations[i])));
-    kernels.back().counters = std::move(counters[names.names[i]]);
+    KernelSummary& row = kernels.back();
+    row.counters = std::move(counters[names.names[i]]);
+    if (const auto more = unseen.find(row.name); more != unseen.end()) {
+      row.count += more->second.count;
+      row.total_ns += more->second.total_ns;
+      row.scaled = true;
+    }
   }
   std::ranges::sort(kernels, [](const KernelSummary& a, const KernelSummary& b) {
     return std::tie(b.total_ns, a.name) < std::tie(a.total_ns, b.name);
@@ -72,6 +83,7 @@ void KernelTotal::merge(const KernelSummary& more) {
   max_ns = std::max(max_ns, more.max_ns);
   count += more.count;
   total_ns += more.total_ns;
+  scaled = scaled || more.scaled;
 }
 
 std::vector<RangeSummary> summarize_ranges(const Meter& meter, const RunFilter& filter) {

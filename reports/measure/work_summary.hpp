@@ -28,6 +28,8 @@ struct KernelSummary {
   Ns total_ns = 0, min_ns = 0, median_ns = 0, max_ns = 0;
   std::map<std::string, double> counters;  ///< Means per launch.
   std::optional<LiveUse> live;
+  /// Under `--graphs sample`, the count and the total also stand for the replays that were traced whole.
+  bool scaled = false;
 };
 
 /// One row for each name, by falling total time; of the launches that `keep` takes, or of all.
@@ -37,6 +39,7 @@ std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function
 struct KernelTotal {
   std::int64_t count = 0;
   Ns total_ns = 0, min_ns = 0, max_ns = 0;
+  bool scaled = false;
 
   void merge(const KernelSummary& more);
 };

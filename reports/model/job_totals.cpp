@@ -14,6 +14,7 @@ void add_up(std::int64_t& sum, std::int64_t more) { sum = std::min(sum, kLargest
 void KernelSum::merge(const KernelSum& more) {
   add_up(count, more.count);
   add_up(total_ns, more.total_ns);
+  scaled = scaled || more.scaled;
 }
 
 void JobTotals::merge(const JobTotals& more) {

@@ -14,6 +14,7 @@ namespace gpuwork {
 struct KernelSum {
   std::int64_t count = 0;
   Ns total_ns = 0;
+  bool scaled = false;  ///< As in KernelSummary.
 
   void merge(const KernelSum& more);
   bool operator==(const KernelSum&) const = default;

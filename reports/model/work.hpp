@@ -35,6 +35,8 @@ struct Work {
   Index destination_device = kNone;
   std::int64_t copies = 1;  ///< One operation of a batch stands for several copies.
   bool in_graph = false;
+  /// Under `--graphs sample`, which of its process's graphs it is, or is a node of. They count from 1.
+  std::int64_t sampled_graph = 0;
 
   auto operator<=>(const Work&) const = default;
 };

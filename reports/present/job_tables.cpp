@@ -7,6 +7,7 @@
 #include "reports/base/join.hpp"
 #include "reports/base/lists.hpp"
 #include "reports/base/number_text.hpp"
+#include "reports/present/timeline_tables.hpp"
 
 namespace gpuwork {
 namespace {
@@ -108,6 +109,7 @@ Table job_kernel_table(const JobSummary& job) {
   double all = 0;
   for (const auto& [kernel_name, total] : job.kernels) all += static_cast<double>(total.total_ns);
   for (const auto& [kernel_name, total] : job.kernels) {
+    if (total.scaled) table.note = kScaledKernelsNote;
     table.rows.push_back({{kernel_name},
                           count_cell(total.count),
                           duration_cell(total.total_ns),

@@ -83,7 +83,7 @@ std::string tracer_sentence(const TracerCost& tracer) {
   return fmt::format("Tracing takes about {:.0f}% of the time, by {} rates; the savings are without it.{}",
                      100 * tracer.share, tracer.measured ? "this machine's" : "assumed",
                      tracer.of_graph_nodes && tracer.share >= kDistorting
-                         ? " Recording with `--graphs graph` would be truer, but hides the graphs' kernels."
+                         ? " Recording with `--graphs sample` or `--graphs graph` would be truer."
                          : "");
 }
 

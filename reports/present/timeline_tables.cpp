@@ -99,6 +99,7 @@ Table table_of_kernels(const std::vector<KernelSummary>& kernels) {
   Ns all = 0;
   for (const KernelSummary& row : kernels) all += row.total_ns;
   for (const KernelSummary& row : kernels) {
+    if (row.scaled) table.note = kScaledKernelsNote;
     table.rows.push_back({{row.name},
                           count_cell(row.count),
                           duration_cell(row.total_ns),

@@ -9,6 +9,9 @@ namespace gpuwork {
 /// "0", or "node1:0" where a run has GPUs on several hosts.
 std::string device_label(const Run& run, Index device);
 
+inline constexpr const char* kScaledKernelsNote =
+    "Counts and totals inside graphs are scaled up from the replays that were traced by node.";
+
 /// The parts that the whole run's tables share with the steady state's.
 Table empty_device_table();
 void add_device_row(Table& table, const Run& run, Index device, const Totals& totals);

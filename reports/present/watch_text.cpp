@@ -13,6 +13,7 @@
 #include "reports/present/explanation_tables.hpp"
 #include "reports/present/line_words.hpp"
 #include "reports/present/run_heading.hpp"
+#include "reports/present/timeline_tables.hpp"
 
 namespace gpuwork {
 namespace {
@@ -56,7 +57,7 @@ std::string queue_text(const Run& run, const Hang& hang) {
 
 std::string growth_text(const LineWords& words, const WorkGrowth& work) {
   const std::string name = work.kind == WorkKind::kernel  ? work_words(work.kind, work.name)
-                           : work.kind == WorkKind::graph ? "a graph"
+                           : work.kind == WorkKind::graph ? "graphs"
                                                           : work.name;
   const std::string start = fmt::format("{}{} took {}", name, at_line(words, work.where), format_ns(work.slow.ns));
   if (work.usual.count == 0) return start + ", and does not run in the usual step";
@@ -115,6 +116,7 @@ Table whole_job_kernels(const JobTotals& totals) {
   double all = 0;
   for (const auto& [kernel_name, sum] : totals.kernels) all += static_cast<double>(sum.total_ns);
   for (const auto& [kernel_name, sum] : largest_first(totals.kernels)) {
+    if (sum.scaled) table.note = kScaledKernelsNote;
     table.rows.push_back({{kernel_name.empty() ? "(others)" : kernel_name},
                           count_cell(sum.count),
                           duration_cell(sum.total_ns),

@@ -21,7 +21,7 @@ void to_json(Json& json, const RankSummary& rank) {
 Json job_json(const JobSummary& job) {
   Json::array_t kernels;
   for (const auto& [name, total] : job.kernels)
-    kernels.push_back(json_object({{"name", name}, GPUWORK_MEMBERS(total, count, total_ns, min_ns, max_ns)}));
+    kernels.push_back(json_object({{"name", name}, GPUWORK_MEMBERS(total, count, total_ns, min_ns, max_ns, scaled)}));
   Json devices = job.devices, balance = job.balance;
   for (Json& device : devices) device.erase("live");
   if (job.balance) {

@@ -1,7 +1,7 @@
 // Adds up one process's segments, one after another.
 #pragma once
 
-#include "reports/model/run.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 
 namespace gpuwork {
 
@@ -15,13 +15,14 @@ class RunningTotals {
   /// Some segments never came, so the time before the next one was not idle.
   void add_missing(std::int64_t segments);
 
-  [[nodiscard]] const JobTotals& totals() const { return totals_; }
+  [[nodiscard]] JobTotals totals() const;
 
  private:
   void add_time_since_last(const Run& segment, const std::vector<Index>& of_device, JobTotals& more);
 
   bool always_traced_;
   JobTotals totals_;
+  GraphSamples graphs_;
   std::map<std::int64_t, std::int64_t> busy_until_unix_ns_;  ///< By the GPU's id.
 };
 

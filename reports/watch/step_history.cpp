@@ -6,6 +6,7 @@
 #include "reports/base/error.hpp"
 #include "reports/base/lists.hpp"
 #include "reports/journal/loss.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 #include "reports/model/append.hpp"
 #include "reports/model/filter.hpp"
 #include "reports/model/normalize.hpp"
@@ -19,6 +20,8 @@ constexpr std::size_t kRecentSteps = 1000, kStepsBeforeJudging = 20;
 /// A slow step takes this many times as long as this share of the recent ones, so what recurs is not slow. It also
 /// takes so much longer than their median, which is more than a scheduler's delay.
 constexpr double kSlowFactor = 2, kUsualShare = 0.98, kLeastExcessNs = 10e6;
+/// The most that tracing a graph's node has been seen to add, with room to spare.
+constexpr Ns kPickedNodeNs = 5000;
 /// Steps with this many times the operations, or as many times fewer, are those of another loop.
 constexpr double kOtherLoopFactor = 1.5;
 /// Before and after a slow step. With more operations, its report holds only it and a usual step beside it.
@@ -78,11 +81,12 @@ std::vector<SlowStep> StepHistory::add(const Run& stretch, const AnalysisOptions
     if (origin + time.start + time.length() / 2 < judged_until_unix_ns_) continue;
     judged_until_unix_ns_ = origin + time.end;
     if (traced.within(time) < time.length()) continue;
-    if (is_slow(time.length())) {
+    const std::int64_t picked = count_picked_nodes(stretch.timeline, steps[i]);
+    if (is_slow(time.length() - picked * kPickedNodeNs)) {
       slow.push_back(surroundings_of(steps, i, kSurroundingSteps, median_of(recent_ns())));
       ++totals_.slow_step_count;
     }
-    remember(time.length());
+    if (picked == 0) remember(time.length());
   }
   needed_from_unix_ns_ =
       end > kStepsReadAgain ? origin + steps[end - kStepsReadAgain].time.start : needed_from_unix_ns_;

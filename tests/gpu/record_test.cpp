@@ -83,8 +83,25 @@ TEST_F(Record, TracesGraphsByNodeOrWhole) {
   EXPECT_EQ(whole.summary.devices.at(0).graph_count, 1000);
 }
 
+TEST_F(Record, SamplesAGraphsReplays) {
+  const Measured sampled = measure("record", "--graphs sample -- " + guest() + " replays 100");
+  EXPECT_TRUE(sampled.summary.complete) << sampled.outcome.err;
+  EXPECT_EQ(sampled.summary.devices.at(0).graph_count, 98);
+  EXPECT_EQ(sampled.kernels(), 6);
+  EXPECT_EQ(sampled.summary.kernels.at(0).count, 300);
+  EXPECT_LT(sampled.summary.kernels.at(0).max_ns, 20'000);
+}
+
+TEST_F(Record, SamplingLeavesTheResultsOfChangedAndAllocatingGraphsAlone) {
+  const Measured sampled = measure("record", "--graphs sample -- " + guest() + " odd_graphs 100");
+  EXPECT_EQ(sampled.outcome.status, 0) << sampled.outcome.err;
+  EXPECT_TRUE(sampled.summary.complete) << sampled.outcome.err;
+  EXPECT_EQ(sampled.summary.devices.at(0).graph_count, 298);
+  EXPECT_EQ(sampled.run.warnings.size(), 2) << sampled.outcome.err;
+}
+
 TEST_F(Record, TracesAGraphInWindowsThatOpenAfterItsInstantiation) {
-  for (const std::string graphs : {"graph", "node"}) {
+  for (const std::string graphs : {"graph", "node", "sample"}) {
     const Measured result = measure(
         "record", "--graphs " + graphs + " --delay 2s --duration 20ms --every 100ms -- " + guest() + " replays 600000");
     EXPECT_EQ(result.outcome.status, 0) << graphs << result.outcome.err;

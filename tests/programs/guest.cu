@@ -158,6 +158,8 @@ void threads() {
   std::this_thread::sleep_for(std::chrono::milliseconds(count));
 }
 
+__global__ void add(int* sum, int amount) { *sum += amount; }
+
 /// A graph of 3 kernels, replayed COUNT times.
 void replays() {
   const auto stream = gpuwork::make_stream();
@@ -169,6 +171,39 @@ void replays() {
   GPUWORK_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
   for (long i = 0; i < count; ++i) GPUWORK_CUDA(cudaGraphLaunch(runnable, stream.get()));
   finish();
+}
+
+/// Replays a graph COUNT times, as often again after a change, and as often one that allocates. Fails unless their
+/// kernels have added up to the right sum.
+void odd_graphs() {
+  const auto stream = gpuwork::make_stream();
+  int* sum = nullptr;
+  GPUWORK_CUDA(cudaMallocHost(&sum, sizeof *sum));
+  *sum = 0;
+  const auto capture = [&](int amount, bool allocates) {
+    cudaGraph_t graph = nullptr;
+    void* memory = nullptr;
+    GPUWORK_CUDA(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+    if (allocates) GPUWORK_CUDA(cudaMallocAsync(&memory, 4096, stream.get()));
+    add<<<1, 1, 0, stream.get()>>>(sum, amount);
+    if (allocates) GPUWORK_CUDA(cudaFreeAsync(memory, stream.get()));
+    GPUWORK_CUDA(cudaStreamEndCapture(stream.get(), &graph));
+    return graph;
+  };
+  cudaGraphExec_t runnable = nullptr;
+  const auto replay = [&] {
+    for (long i = 0; i < count; ++i) GPUWORK_CUDA(cudaGraphLaunch(runnable, stream.get()));
+  };
+  GPUWORK_CUDA(cudaGraphInstantiate(&runnable, capture(1, false), 0));
+  replay();
+  cudaGraphExecUpdateResultInfo update{};
+  GPUWORK_CUDA(cudaGraphExecUpdate(runnable, capture(10, false), &update));
+  replay();
+  GPUWORK_CUDA(cudaGraphExecDestroy(runnable));
+  GPUWORK_CUDA(cudaGraphInstantiate(&runnable, capture(100, true), 0));
+  replay();
+  finish();
+  if (*sum != 111 * count) throw std::runtime_error("the sum is " + std::to_string(*sum));
 }
 
 /// COUNT launches; prints the time of each and the peak of resident memory.
@@ -194,6 +229,7 @@ int main(int argc, char** argv) {
       {"marked", marked},
       {"threads", threads},
       {"replays", replays},
+      {"odd_graphs", odd_graphs},
       {"launches", launches},
       {"probe", finish},
   };

@@ -86,7 +86,8 @@ Run run_with_everything() {
                 "next",
                 frames,
                 {{10, "main", "cuCtxSynchronize", frames}}}};
-  run.whole_job = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, {{"tick()", {2, 100}}}, {{"missing_files", 1}}}};
+  run.whole_job = {
+      {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, {{"tick()", {2, 100, true}}}, {{"missing_files", 1}}}};
 
   Benchmark& row = run.benchmarks.emplace_back(kernel_benchmark("add", 1000, {2000.5}));
   row.params.push_back({"variant", "tuned"});

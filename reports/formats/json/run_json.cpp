@@ -24,7 +24,7 @@ GPUWORK_TO_AND_FROM_JSON(Frame, file, line, function, library, whole_function)
 GPUWORK_TO_AND_FROM_JSON(HangThread, id, name, call, frames)
 GPUWORK_TO_AND_FROM_JSON(Hang, process, kind, name, in_graph, device, stream, since_ns, seen_ns, noticed_ns, ended_ns,
                          waits_for_stream, behind, next, frames, threads)
-GPUWORK_TO_AND_FROM_JSON(KernelSum, count, total_ns)
+GPUWORK_TO_AND_FROM_JSON(KernelSum, count, total_ns, scaled)
 GPUWORK_TO_AND_FROM_JSON(JobTotals, rank, watched_ns, kernel_count, graph_count, copy_count, copy_bytes, compute_ns,
                          overlap_ns, transfer_ns, idle_ns, transfer_cost_ns, step_count, step_ns, slow_step_count,
                          stuck_count, kernels, loss)
@@ -74,12 +74,13 @@ void to_json(Json& json, const Work& work) {
                       {"source_device", null_if_none(work.source_device)},
                       {"destination_device", null_if_none(work.destination_device)},
                       GPUWORK_MEMBERS(work, copies, in_graph)});
+  if (work.sampled_graph != 0) json["sampled_graph"] = work.sampled_graph;
 }
 
 void from_json(const Json& json, Work& work) {
   require_member(json, "kind");
   GPUWORK_READ_MEMBERS(json, work, kind, name, shape, copy, source, destination, source_device, destination_device,
-                       copies, in_graph);
+                       copies, in_graph, sampled_graph);
 }
 
 void to_json(Json& json, const BenchmarkRepetition& repetition) {

@@ -124,8 +124,8 @@ TEST_F(Watch, FaultsAreWarnedOfAndChangeNoStatus) {
 }
 
 TEST_F(Watch, RefusesOptionsThatCannotWork) {
-  for (const char* flags :
-       {"--keep 0", "--keep 1h", "--stuck 1ms", "--cost 0", "--cost nan", "--cost 1 --graphs graph"})
+  for (const char* flags : {"--keep 0", "--keep 1h", "--stuck 1ms", "--cost 0", "--cost nan", "--cost 1 --graphs graph",
+                            "--cost 1 --graphs sample"})
     EXPECT_EQ(watch(flags, "true").status, 2) << flags;
   EXPECT_FALSE(std::filesystem::exists(folder / "job"));
 }

@@ -108,6 +108,39 @@ TEST(RunningTotals, NamesWithoutEndTakeBoundedRoomAndLoseNothing) {
   EXPECT_EQ(count, 10'000);
 }
 
+/// Replays of a graph of two kernels. Those that are traced by node take three times as long.
+gpuwork::Run sampled_replays(int first, int end) {
+  gpuwork::Run run = blank_recording();
+  Ns time = first * kMs;
+  for (int replay = first; replay < end; ++replay) {
+    if (replay % 61 != 1) {
+      add_launched(run, {.kind = WorkKind::graph, .name = "graph", .sampled_graph = 1}, time, time + 5000, 400'000);
+      time += 500'000;
+      continue;
+    }
+    add_launched(run, {.name = "large", .in_graph = true, .sampled_graph = 1}, time, time + 5000, 300'000);
+    run.timeline.operations.add({time + kMs, 100'000, static_cast<Index>(run.timeline.works.size()), 0, kNone,
+                                 run.timeline.operations.call.back()});
+    run.timeline.works.push_back({.name = "small", .in_graph = true, .sampled_graph = 1});
+    time += 1'500'000;
+  }
+  normalize(run.timeline);
+  return run;
+}
+
+TEST(SampledGraphs, KernelsAreScaledAndStepsAreThoseTracedWhole) {
+  const Summary summary = summarize(sampled_replays(0, 200));
+  ASSERT_EQ(summary.kernels.size(), 2);
+  EXPECT_TRUE(summary.kernels[0].scaled);
+  EXPECT_EQ(summary.kernels[0].count, 200);
+  EXPECT_EQ(summary.kernels[0].total_ns, 200 * 300'000);
+  EXPECT_EQ(summary.explanation.steps.value_or(StepSummary()).metrics.at(metric::kWall).p95, 500'000);
+
+  RunningTotals running(true);
+  for (int end = 20; end <= 200; end += 20) running.add(sampled_replays(end - 20, end));
+  EXPECT_EQ(running.totals().kernels.at("small"), (KernelSum{200, 200 * 100'000, true}));
+}
+
 TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
   RankMetrics rank{
       .totals = {.rank = 2, .step_count = 2, .step_ns = 3 * kMs}, .recent_step_ns = {1e6, 2e6}, .is_stuck = true};

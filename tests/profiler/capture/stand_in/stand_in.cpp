@@ -391,7 +391,10 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* id) {
   *id = reinterpret_cast<std::uintptr_t>(node);
   return CUPTI_SUCCESS;
 }
-CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream stream, std::uint8_t, std::uint32_t* id) {
+  *id = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(stream));
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType) { return CUPTI_SUCCESS; }
 }
 #pragma GCC visibility pop

@@ -1,0 +1,35 @@
+// What follows from `--graphs sample`, which traces a few replays of each graph by node and the rest whole.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "reports/measure/steps.hpp"
+
+namespace gpuwork {
+
+/// Estimates the kernels inside the replays that were traced whole: each is taken for the mean one of its graph that
+/// was traced by node.
+class GraphSamples {
+ public:
+  /// Only what `keep` takes counts, if there is one. Further timelines must have the same processes.
+  void add(const Timeline& timeline, const std::function<bool(Index)>& keep = {});
+
+  [[nodiscard]] KernelSums unseen_kernels() const;
+  [[nodiscard]] std::size_t graph_count() const { return graphs_.size(); }
+
+ private:
+  struct Replays {
+    std::int64_t whole = 0, by_node = 0;
+    KernelSums kernels;
+  };
+  std::map<std::pair<Index, std::int64_t>, Replays> graphs_;  ///< By process and number.
+};
+
+/// The step's operations that belong to replays which were picked for tracing by node. That slows a step.
+std::int64_t count_picked_nodes(const Timeline& timeline, const Step& step);
+
+/// The steps without any such. All, if each has some.
+std::vector<const Step*> steps_traced_whole(const Timeline& timeline, const Steps& steps);
+
+}  // namespace gpuwork
