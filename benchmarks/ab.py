@@ -87,7 +87,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("program", type=Path, nargs="?")
     parser.add_argument("--tries", type=int, help="default: 10 of upload, 3 of training")
-    parser.add_argument("--rounds", type=int, default=6, help="of training (default: 6)")
+    parser.add_argument("--rounds", type=int, default=7, help="of training (default: 7)")
     options = parser.parse_args()
     if options.test == "suite":
         return report_targets(suite(options.folder))

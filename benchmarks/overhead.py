@@ -148,6 +148,18 @@ def paired_ratio(times: list[float], reference: list[float]) -> str:
     return f"{math.exp(mean):.3f} [{math.exp(mean - half):.3f}, {math.exp(mean + half):.3f}]"
 
 
+def share_of_added(ours: list[float], theirs: list[float], untraced: list[float]) -> str:
+    """What one tracer adds over what another does. The interval is of the first order in the noise."""
+    added = [(a - plain, b - plain) for a, b, plain in zip(ours, theirs, untraced, strict=True)]
+    whole = statistics.mean(b for _, b in added)
+    share = statistics.mean(a for a, _ in added) / whole
+    if len(added) < 2:
+        return f"{share:.2f}"
+    error = statistics.stdev(a - share * b for a, b in added) / math.sqrt(len(added)) / abs(whole)
+    half = stdtrit(len(added) - 1, 0.975) * error
+    return f"{share:.2f} [{share - half:.2f}, {share + half:.2f}]"
+
+
 def print_table(contenders: list[Contender]) -> None:
     untraced, ours = contenders[:2]
     plain = next((each for each in contenders if each.name == "no-stacks"), None)
@@ -161,6 +173,8 @@ def print_table(contenders: list[Contender]) -> None:
             f"  {paired_ratio(each.times, untraced.times):22} {paired_ratio(ours.times, each.times):22}",
             paired_ratio(plain.times, each.times) if plain else "",
         )
+    for each in contenders[2:]:
+        print(f"gpuwork adds {share_of_added(ours.times, each.times, untraced.times)} of what {each.name} adds")
 
 
 def check_report(ours: Contender) -> None:
