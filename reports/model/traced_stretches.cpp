@@ -11,7 +11,7 @@ TimeSet windows_of(const Timeline& timeline, Index process) {
 }
 
 TracedStretches::TracedStretches(const Run& run) : run_(run), windows_(run.processes.size()) {
-  auto number = static_cast<Index>(run.repetitions.size());
+  Index number = 0;
   for (const Window& window : run.timeline.windows) windows_[window.process].emplace(window.start_ns, number++);
 }
 
@@ -21,7 +21,13 @@ void TracedStretches::add(Index operation, Index group) {
   Index stretch = run_.processes[process].repetition;
   if (const auto& windows = windows_[process]; !windows.empty()) {
     const auto later = windows.upper_bound(time.start);
-    stretch = (later == windows.begin() ? later : std::prev(later))->second;
+    Index window = (later == windows.begin() ? later : std::prev(later))->second;
+    // Turning tracing on takes a millisecond, and work that is launched meanwhile starts before its window does.
+    const Index call = run_.timeline.operations.call[operation];
+    const Ns launch_ns = call == kNone ? time.start : run_.timeline.calls.start_ns[call];
+    if (later != windows.end() && later->first - launch_ns < launch_ns - run_.timeline.windows[window].end_ns)
+      window = later->second;
+    stretch = static_cast<Index>(run_.repetitions.size()) + window;
   }
   Interval& span = spans_.try_emplace({group, stretch}, time).first->second;
   span = hull(span, time);

@@ -25,7 +25,7 @@ class TracedStretches {
 
  private:
   const Run& run_;
-  std::vector<std::map<Ns, Index>> windows_;  ///< For each process, the numbers of its windows by their starts.
+  std::vector<std::map<Ns, Index>> windows_;  ///< For each process, the timeline's windows by their starts.
   std::map<std::pair<Index, Index>, Interval> spans_;
 };
 
