@@ -67,15 +67,16 @@ def upload(folder: Path, tries: int) -> dict[str, bool]:
     return {f"caught in {hits} of {tries} tries (9 of 10)": hits >= 0.9 * tries}
 
 
-def training(folder: Path, program: Path, tries: int, rounds: int) -> dict[str, bool]:
+def training(folder: Path, program: Path, tries: int, rounds: int | None) -> dict[str, bool]:
     unchanged: list[Word] = [sys.executable, program, "host_us=0"]
     step_ms = float(re.findall(r"median ([\d.]+) ms", output_of(unchanged))[0])
     slower: list[Word] = [sys.executable, program, f"host_us={round(100 * step_ms)}"]
     print(f"A step takes {step_ms} ms, so the slower side has {slower[-1]}.")
+    flags = [] if rounds is None else [f"--rounds={rounds}"]
     hits = passes = 0
     for i in range(tries):
-        hits += caught(ab(folder / f"slower{i}", unchanged, slower, f"--rounds={rounds}"), STEP_ROWS, "wall_ns")
-        result = ab(folder / f"unchanged{i}", unchanged, unchanged, f"--rounds={rounds}")
+        hits += caught(ab(folder / f"slower{i}", unchanged, slower, *flags), STEP_ROWS, "wall_ns")
+        result = ab(folder / f"unchanged{i}", unchanged, unchanged, *flags)
         caught(result, STEP_ROWS, "wall_ns")
         passes += result["exit_code"] == 0
     return {f"caught in {hits} of {tries}": hits == tries, f"{passes} of {tries} unchanged pass": passes == tries}
@@ -87,7 +88,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("program", type=Path, nargs="?")
     parser.add_argument("--tries", type=int, help="default: 10 of upload, 3 of training")
-    parser.add_argument("--rounds", type=int, default=7, help="of training (default: 7)")
+    parser.add_argument("--rounds", type=int, help="of training (default: as many as ab takes)")
     options = parser.parse_args()
     if options.test == "suite":
         return report_targets(suite(options.folder))

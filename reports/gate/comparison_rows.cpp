@@ -139,9 +139,12 @@ void judge_beside_parts(const MeasurementPair& pair, const std::vector<ComparedM
   }
 }
 
-/// A row's claim on its family's risk. There are many parts, and they must not widen the intervals of the wholes.
+/// A row's claim on its family's risk. There are many parts, and they must not widen the intervals of the wholes. A
+/// recording has some twenty totals, of which the step's wall time is the answer.
 double weight_of(const ComparedMetric& row) {
-  return row.kind == MeasurementKind::benchmark || row.kind == MeasurementKind::total ? 1 : 0.1;
+  const bool is_total = row.kind == MeasurementKind::total;
+  if (is_total && row.metric == metric::kWall && (row.name == kStepRow || row.name == kMeanStepRow)) return 10;
+  return row.kind == MeasurementKind::benchmark || (is_total && !row.set_up) ? 1 : 0.1;
 }
 
 void withdraw(ComparedMetric& row, const char* note) {
