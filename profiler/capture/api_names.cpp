@@ -6,7 +6,6 @@
 namespace gpuwork::capture {
 
 ApiNames::ApiNames(const Cupti& cupti, CUpti_CallbackDomain domain) {
-  constexpr CUpti_CallbackId kIdLimit = 2048;  // CUDA 13.0 uses about 850.
   for (CUpti_CallbackId id = 1; id < kIdLimit; ++id) {
     const char* found = nullptr;
     if (cupti.GetCallbackName(domain, id, &found) != CUPTI_SUCCESS || found == nullptr) continue;
@@ -28,6 +27,12 @@ std::vector<CUpti_CallbackId> ApiNames::select(const Choice& accepts) const {
     if (accepts(entries_[id].name)) ids.push_back(id);
   }
   return ids;
+}
+
+ApiNames::Set ApiNames::set_of(const Choice& accepts) const {
+  Set set;
+  for (const CUpti_CallbackId id : select(accepts)) set[id] = true;
+  return set;
 }
 
 bool is_query_call(std::string_view name) { return name.ends_with("StreamQuery") || name.ends_with("EventQuery"); }

@@ -1,6 +1,7 @@
 // The names of CUDA's API functions, and which of them `--api launch` records.
 #pragma once
 
+#include <bitset>
 #include <functional>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@ namespace gpuwork::capture {
 /// One API, as the loaded CUPTI knows it, which may be newer than the headers.
 class ApiNames {
  public:
+  static constexpr CUpti_CallbackId kIdLimit = 2048;  ///< CUDA 13.0 uses about 850.
+  using Set = std::bitset<kIdLimit>;
+
   ApiNames(const Cupti& cupti, CUpti_CallbackDomain domain);
 
   /// "cudaLaunchKernel" for cudaLaunchKernel_ptsz_v7000; empty for an unknown id.
@@ -22,6 +26,8 @@ class ApiNames {
   using Choice = std::function<bool(std::string_view)>;
   /// The ids of the functions whose names `accepts`.
   [[nodiscard]] std::vector<CUpti_CallbackId> select(const Choice& accepts) const;
+  /// The same, for code that runs in every call and so should compare no names.
+  [[nodiscard]] Set set_of(const Choice& accepts) const;
 
  private:
   struct Entry {

@@ -13,17 +13,19 @@
 namespace gpuwork::capture {
 
 /// CUPTI holds a buffer back while one record in it is unfinished, so a buffer's size is what a crash can hide: 64 KiB
-/// are about 250 launches. A program that launches slowly gets smaller ones still.
+/// are about 250 launches. But each full buffer stalls a launch for some 50 us. So the size follows the program's rate.
 class Buffers {
  public:
   static constexpr std::size_t kSmallBytes = 8 << 10;
-  static constexpr std::size_t kLargeBytes = 64 << 10;
+  static constexpr std::size_t kMiddleBytes = 64 << 10;
+  static constexpr std::size_t kLargeBytes = 256 << 10;
   static constexpr std::size_t kLimitBytes = 256 << 20;
 
   /// Zeroed and aligned. Empty beyond the bound: CUPTI then drops records and counts them.
   std::span<std::uint8_t> lend() {
     ++requests_;
-    const std::size_t size = returned_lately_ + returned_before_ >= 2 * kLargeBytes ? kLargeBytes : kSmallBytes;
+    const std::size_t filled = (returned_lately_ + returned_before_) / 2;
+    const std::size_t size = filled >= kLargeBytes ? kLargeBytes : filled >= kMiddleBytes ? kMiddleBytes : kSmallBytes;
     auto* memory = lent_bytes_ < kLimitBytes ? static_cast<std::uint8_t*>(std::calloc(1, size)) : nullptr;
     if (memory == nullptr) return {};
     lent_bytes_ += size;

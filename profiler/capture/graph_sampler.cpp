@@ -53,8 +53,8 @@ void GraphSampler::set_tracing(bool on) {
 }
 
 void GraphSampler::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  if (!followed_[id] || makes_graph_instances()) return;
   const std::string_view function = driver_api_.name(id);
-  if (!follows(function) || makes_graph_instances()) return;
   Lock lock(mutex_);
   if (call.callbackSite == CUPTI_API_ENTER) {
     *call.correlationData = kNothing;

@@ -59,6 +59,7 @@ class GraphSampler {
 
   const Cupti& cupti_;
   const ApiNames& driver_api_;
+  const ApiNames::Set followed_ = driver_api_.set_of(follows);
   journal::Sink& sink_;
   const GraphInstances instances_;
   const std::function<void(bool)> trace_whole_;

@@ -106,6 +106,7 @@ class Tracer {
   const TracerEvents events_;
   ActivityDecoder decoder_;
   std::vector<CUpti_CallbackId> called_back_;  // The functions of the driver that call back while tracing is on.
+  const ApiNames::Set host_waits_, waits_and_events_;
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;
   std::optional<PcSampler> pc_sampler_;

@@ -45,8 +45,9 @@ void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, C
 }
 
 void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  if (id >= ApiNames::kIdLimit) return;
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
-  if (!entering && decoder_.driver_api().name(id).ends_with("Synchronize")) {
+  if (!entering && host_waits_[id]) {
     if (events_.wait_has_ended)
       events_.wait_has_ended(std::get<journal::Wait>(describe_wait(cupti_, decoder_.driver_api(), id, call)));
     events_.host_has_waited();
@@ -63,7 +64,7 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
       return events_.profiler_api(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     default:
       coefficients_.on_call(subscriber_, id, call);
-      if (is_wait_or_event_call(decoder_.driver_api().name(id))) {
+      if (waits_and_events_[id]) {
         sink_.write(describe_wait(cupti_, decoder_.driver_api(), id, call));
       }
   }

@@ -109,11 +109,8 @@ std::optional<FrameId> PythonStacks::name_site(auto& memory, const Site& site) {
   return memory.failed() ? 0 : process_.table.frame(std::move(place));
 }
 
-StackId PythonStacks::name_sites(auto& memory, StackId outer) {
-  std::uint64_t key = mixed(0, outer);
-  for (const Site& site : sites_) key = mixed(key, site.key);
-  if (const auto known = stacks_.find(key); known != stacks_.end()) return known->second;
-  if (stacks_.size() > kMostRemembered) stacks_.clear();
+StackId PythonStacks::name_new_stack(auto& memory, StackId outer, std::uint64_t key) {
+  if (stacks_.size() > kMostRemembered) stacks_ = {};
   if (frames_.size() > kMostRemembered) frames_.clear();
   std::vector<FrameId> frames;
   for (const Site& site : sites_) {
@@ -126,7 +123,23 @@ StackId PythonStacks::name_sites(auto& memory, StackId outer) {
     }
     if (const std::optional<FrameId> frame = known->second) frames.push_back(*frame);
   }
-  return stacks_[key] = process_.table.push(outer, frames);
+  const StackId stack = process_.table.push(outer, frames);
+  stacks_.add(key, stack);
+  return stack;
+}
+
+StackId PythonStacks::name_sites(auto& memory, StackId outer) {
+  if (sites_.empty()) return outer;
+  std::uint64_t key = mixed(0, outer);
+  for (const Site& site : sites_) key = mixed(key, site.key);
+  const std::optional<StackId> known = stacks_.find(key);
+  return known ? *known : name_new_stack(memory, outer, key);
+}
+
+StackId PythonStacks::of_ending_thread(Address thread, StackId outer) {
+  CheckedMemory memory;
+  Sighting sighting;
+  return walk_anew(memory, thread, sighting) ? name_sites(memory, outer) : 0;
 }
 
 // No other thread changes this one's frames. A thread that shuts Python down frees this one's state, though not its
@@ -137,11 +150,7 @@ StackId PythonStacks::of_this_thread(Address thread, StackId outer) {
     const Address word = python.shuts_down() ? 0 : peek(field);
     return python.shuts_down() ? 0 : word;
   });
-  if (innermost == 0 && python.shuts_down()) {
-    CheckedMemory memory;
-    Sighting sighting;
-    return walk_anew(memory, thread, sighting) ? name_sites(memory, outer) : 0;
-  }
+  if (innermost == 0 && python.shuts_down()) return of_ending_thread(thread, outer);
   OwnMemory memory;
   const auto follow = [&](Address field) { return read(memory, field); };
   return walk(memory, innermost, follow) ? name_sites(memory, outer) : 0;

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "profiler/stacks/interpreter.hpp"
-#include "profiler/stacks/stack_table.hpp"
+#include "profiler/stacks/known_stacks.hpp"
 
 namespace gpuwork::stacks {
 
@@ -56,6 +56,8 @@ class PythonStacks {
   bool walk(auto& memory, Address innermost, const auto& follow);
   std::uint64_t identity_of(auto& memory, Address code) const;
   StackId name_sites(auto& memory, StackId outer);
+  [[gnu::cold, gnu::noinline]] StackId name_new_stack(auto& memory, StackId outer, std::uint64_t key);
+  [[gnu::cold, gnu::noinline]] StackId of_ending_thread(Address thread, StackId outer);
   std::optional<FrameId> name_site(auto& memory, const Site& site);
   bool walk_anew(CheckedMemory& memory, Address thread, Sighting& sighting);
   [[nodiscard]] bool has_not_moved(const Sighting& sighting);
@@ -66,7 +68,7 @@ class PythonStacks {
   const PythonLayout layout_;
   std::vector<Site> sites_;  // Of the last walk, innermost first.
   std::vector<Address> words_;
-  std::unordered_map<std::uint64_t, StackId> stacks_;
+  KnownStacks stacks_;
   std::unordered_map<std::uint64_t, std::optional<FrameId>> frames_;  // Empty for one that tracebacks leave out.
 };
 

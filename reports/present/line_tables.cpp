@@ -40,6 +40,9 @@ std::string line_table_note(const Run& run, const LineSummaries& lines) {
           lines.rows, [](const LineSummary& row) { return row.where.line == 0 && !row.where.file.ends_with(".py"); })) {
     notes.emplace_back("Build with -g to get lines in place of functions.");
   }
+  if (std::ranges::any_of(run.timeline.works,
+                          [](const Work& work) { return work.sampled_graph != 0 && work.in_graph; }))
+    notes.emplace_back("The lines inside a graph have only the replays that were traced by node.");
   return join(notes, " ");
 }
 
