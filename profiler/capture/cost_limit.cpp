@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "reports/model/tracer_rates.hpp"
-
 namespace gpuwork::capture {
 namespace {
 
@@ -20,7 +18,7 @@ constexpr Ns kGraphNodeNs = 2'000;
 
 void CostLimit::write(const journal::Record& record) {
   const auto* kernel = std::get_if<journal::Kernel>(&record);
-  if (std::holds_alternative<journal::Call>(record)) spent_ns_ += TracerRates{}.spaced_call_ns;
+  if (std::holds_alternative<journal::Call>(record)) spent_ns_ += kCallNs;
   if (kernel != nullptr && kernel->place.in_graph) spent_ns_ += kGraphNodeNs;
   sink_.write(record);
 }

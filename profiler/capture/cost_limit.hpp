@@ -11,6 +11,9 @@ namespace gpuwork::capture {
 /// starts again when there is as much as its last stretch cost.
 class CostLimit final : public journal::Sink {
  public:
+  /// A limit must hold on a slow host too. Under PyTorch, a call with its stack has cost from 5 to 11 us.
+  static constexpr Ns kCallNs = 13'000;
+
   CostLimit(journal::Sink& sink, double percent) : sink_(sink), share_(percent / 100) {}
 
   void write(const journal::Record& record) override;

@@ -135,7 +135,7 @@ struct DiscardingSink final : journal::Sink {
 };
 
 TEST(CostLimit, HoldsTheCostToItsShareOfTheTimeInWhichTheProcessRuns) {
-  constexpr Ns kTickNs = 100'000'000, kCallNs = 6500, kTicks = 6000;
+  constexpr Ns kTickNs = 100'000'000, kCallNs = capture::CostLimit::kCallNs, kTicks = 6000;
   for (const auto& [calls, idle_ticks] : {std::pair(3000, 0), {3000, 1}, {100, 0}}) {
     DiscardingSink sink;
     capture::CostLimit limit(sink, 1);
