@@ -11,6 +11,7 @@
 #include "reports/base/terminal_text.hpp"
 #include "reports/context/context.hpp"
 #include "reports/present/run_heading.hpp"
+#include "reports/watch/prometheus.hpp"
 
 namespace gpuwork::cli {
 namespace {
@@ -29,7 +30,7 @@ class Watch : public Command {
          {"sample", "node", "graph"}},
         {"--step", &request_.options.step, "The range that marks one step of the job", "RANGE"},
         {"--no-stacks", &no_stacks_, "Do not note which line of the program makes each call"},
-        {"--label", &labels_, "A note to keep in the folder and its reports", "KEY=VALUE"},
+        {"--label", &labels_, "A note to keep in the folder and its reports, and a label of the metrics", "KEY=VALUE"},
         {"-q,--quiet", &quiet_, "Print only stuck work, slow steps, warnings and errors"},
         {"-o,--output", &output_, "The folder, which all ranks of a job share", "FOLDER", {}, true},
         {"COMMAND", &request_.command, "After --: the program and its arguments", "", {}, true, true},
@@ -40,6 +41,10 @@ class Watch : public Command {
     read_options();
     request_.context = context();
     print_run_warnings(request_.context);
+    for (const auto& [name, value] : request_.context.labels) {
+      if (!is_metric_label(name))
+        print_warning(fmt::format("The metrics lack the label '{}': its name is taken, or is not one word.", name));
+    }
     const auto [status, totals] = run_watched(request_);
     if (!totals.loss.empty()) print_warning(describe_loss(totals.loss));
     if (totals.compute_ns + totals.transfer_ns + totals.overlap_ns == 0) print_warning("No GPU work was seen.");

@@ -126,6 +126,8 @@ class Rounds {
     const Turns turns = so_far();
     const Comparison comparison = request_.compare(turns.base, turns.changed);
     failing_ = comparison.exit_code() == kExitFailed;
+    // More rounds of a recorded program would cost as much as the first, and leave the answer as it is.
+    if (failing_ && turns.changed.benchmarks.empty()) return false;
     std::set<std::string> open = open_measurements(comparison);
     std::erase_if(open, [&](const std::string& name) { return plan_.skipped_rows.contains(name); });
     for (const Run* run : {&turns.base, &turns.changed}) {

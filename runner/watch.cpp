@@ -63,7 +63,7 @@ class Watcher {
       write_output(path, [&](const ByteSink& sink) { sink(text); });
     };
     write(journal_ / journal::kTotalsFile, encode_document({.whole_job = transformed(ranks, &RankMetrics::totals)}));
-    write(metrics_, prometheus_text(ranks));
+    write(metrics_, prometheus_text(ranks, request_.context.labels));
   }
 
   [[nodiscard]] JobTotals totals() const {

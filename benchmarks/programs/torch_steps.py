@@ -18,7 +18,8 @@ def training_step(width: int = 512, batch: int = 8, length: int = 128, dtype: to
     """By default its kernels are so short that the host's launches set the pace."""
     heads = width // 64
     model = torch.nn.TransformerEncoderLayer(width, heads, 4 * width, batch_first=True, device="cuda", dtype=dtype)
-    optimizer = torch.optim.AdamW(model.parameters())
+    # At its power limit, the GPU's speed depends on the numbers. So they stay the same, and are so in every process.
+    optimizer = torch.optim.AdamW(model.parameters(), lr=0)
     tokens = torch.randn(batch, length, width, device="cuda", dtype=dtype)
 
     def step() -> None:
@@ -75,6 +76,7 @@ def main() -> None:
     tracers.add_argument("--proton", metavar="PROFILE", help="run under Triton's profiler")
     arguments = parser.parse_args()
 
+    torch.manual_seed(0)
     make_step, warm_up = WORKLOADS[arguments.workload]
     step = make_step()
     trace = arguments.kineto or arguments.kineto_stacks

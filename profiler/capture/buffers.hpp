@@ -24,8 +24,8 @@ class Buffers {
   /// Zeroed and aligned. Empty beyond the bound: CUPTI then drops records and counts them.
   std::span<std::uint8_t> lend() {
     ++requests_;
-    const std::size_t filled = (returned_lately_ + returned_before_) / 2;
-    const std::size_t size = filled >= kLargeBytes ? kLargeBytes : filled >= kMiddleBytes ? kMiddleBytes : kSmallBytes;
+    const std::size_t wanted = std::max<std::size_t>((returned_lately_ + returned_before_) / 2, burst_bytes_);
+    const std::size_t size = wanted >= kLargeBytes ? kLargeBytes : wanted >= kMiddleBytes ? kMiddleBytes : kSmallBytes;
     auto* memory = lent_bytes_ < kLimitBytes ? static_cast<std::uint8_t*>(std::calloc(1, size)) : nullptr;
     if (memory == nullptr) return {};
     lent_bytes_ += size;
@@ -41,12 +41,18 @@ class Buffers {
     const std::scoped_lock lock(mutex_);
     const auto loan = std::ranges::find(lent_, buffer.data(), &Loan::memory);
     if (loan == lent_.begin()) oldest_returned_ = Clock::now();
-    if (loan != lent_.end()) lent_.erase(loan);
+    if (loan != lent_.end()) {
+      if (2 * used_bytes > buffer.size() && Clock::now() - loan->time < kBurst) burst_bytes_ = 8 * buffer.size();
+      lent_.erase(loan);
+    }
     std::free(buffer.data());
   }
 
   /// Starts the next period over which the rate of records is judged.
-  void next_period() { returned_before_ = returned_lately_.exchange(0); }
+  void next_period() {
+    returned_before_ = returned_lately_.exchange(0);
+    burst_bytes_ = 0;
+  }
 
   [[nodiscard]] bool any_lent() const { return lent_bytes_ != 0; }
   [[nodiscard]] std::int64_t requests() const { return requests_; }
@@ -59,6 +65,9 @@ class Buffers {
 
  private:
   using Clock = std::chrono::steady_clock;
+  /// A buffer that fills this quickly shows a burst, long before the period's rate does.
+  static constexpr std::chrono::milliseconds kBurst{15};
+
   struct Loan {
     std::uint8_t* memory = nullptr;
     Clock::time_point time;
@@ -67,7 +76,7 @@ class Buffers {
   std::mutex mutex_;
   std::deque<Loan> lent_;
   Clock::time_point oldest_returned_;
-  std::atomic<std::size_t> lent_bytes_{0}, returned_lately_{0}, returned_before_{0};
+  std::atomic<std::size_t> lent_bytes_{0}, returned_lately_{0}, returned_before_{0}, burst_bytes_{0};
   std::atomic<std::int64_t> requests_{0};
 };
 

@@ -91,6 +91,7 @@ Tracer::~Tracer() { active = nullptr; }
 
 void Tracer::let_go() {
   set_tracing(std::nullopt);
+  calls_enabled_singly_ = false;
   hold_kernel_tracing(false);
   if (holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, false);
   for (const auto kind : {CUPTI_ACTIVITY_KIND_MEMORY2, CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT})
@@ -176,7 +177,7 @@ void Tracer::serve_benchmarks() {
   follow_allocations(false);
   const std::scoped_lock lock(switch_mutex_);
   hold_kernel_tracing(false);
-  wants_stacks_ = false;
+  wants_stacks_ = calls_enabled_singly_ = false;
   called_back_ = decoder_.driver_api().select(is_wait_or_event_call);
 }
 
@@ -192,11 +193,12 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
     if (settings_.graphs == "graph" && !holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
     if (graph_sampler_) graph_sampler_->set_tracing(on);
   };
+  if (inside_cuda_init && kernels) calls_enabled_singly_ = settings_.api != "all";
   // Calls are on first and off last, so that work at a window's edge has its launch.
-  if (!tracing_) switch_calls(true, inside_cuda_init);
+  if (!tracing_) switch_calls(true);
   if (tracing_) switch_work(*tracing_, false);
   if (kernels) switch_work(*kernels, true);
-  if (!kernels) switch_calls(false, false);
+  if (!kernels) switch_calls(false);
   if (!kernels) coefficients_.stop(subscriber_);
   tracing_ = kernels;
   switch_migrations();
@@ -221,9 +223,10 @@ void Tracer::switch_kind(CUpti_ActivityKind kind, bool on) {
   }
 }
 
-// Enabling single functions is cheapest, because CUPTI then intercepts no others. But after cuInit it succeeds and
-// records nothing (seen in CUPTI 13.0); from then on, all must be enabled and the unwanted ones disabled.
-void Tracer::switch_calls(bool on, bool inside_cuda_init) {
+// Enabling single functions is cheapest, because CUPTI then intercepts no others. But unless that is first done inside
+// cuInit, it succeeds and records nothing. All must then be enabled and the unwanted ones disabled, which slows every
+// call of the runtime for as long as the process lives (seen in CUPTI 13.0).
+void Tracer::switch_calls(bool on) {
   if (settings_.api == "none") return;
   // A benchmark's clock is set by polling, which tracing would slow.
   const auto wanted = [&](std::string_view name) {
@@ -233,7 +236,6 @@ void Tracer::switch_calls(bool on, bool inside_cuda_init) {
     for (const auto id : decoder_.runtime_api().select(which)) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
     for (const auto id : decoder_.driver_api().select(which)) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
   };
-  if (on) calls_enabled_singly_ = inside_cuda_init && settings_.api != "all";
   if (calls_enabled_singly_) {
     switch_functions(wanted, on);
   } else {

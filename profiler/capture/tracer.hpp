@@ -49,7 +49,7 @@ class Tracer {
   void end_host_samples();
 
   /// Turns tracing on with that kind of kernel record, or off. What cannot be enabled is written as loss.
-  /// `inside_cuda_init` allows a cheaper way to record calls.
+  /// `inside_cuda_init` allows a cheaper way to record calls, which later windows keep.
   void set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init = false);
   /// Allocations are followed outside windows too, or the peak would be wrong.
   void follow_allocations(bool on);
@@ -89,7 +89,7 @@ class Tracer {
   void switch_kind(CUpti_ActivityKind kind, bool on);
   void hold_kernel_tracing(bool held);
   void switch_kernels(KernelTracing kind, bool on);
-  void switch_calls(bool on, bool inside_cuda_init);
+  void switch_calls(bool on);
   void switch_migrations();
   void want_migrations();
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);

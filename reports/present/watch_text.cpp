@@ -89,20 +89,21 @@ Facts whole_job_facts(const JobTotals& totals) {
   shares.reserve(split.size());
   for (const auto& [name, ns] : split)
     shares.push_back(ns > 0 ? fmt::format("{} {}", name, format_percent(static_cast<double>(ns) / span)) : "");
-  return {"The whole job",
-          {{"Whole job", fmt::format("totals up to {} after its start; the rest is of its last seconds",
-                                     format_ns(totals.watched_ns))},
-           {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
-                          part(totals.graph_count, counted(totals.graph_count, "whole graph")),
-                          part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
-           {"GPU time", span > 0 ? fmt::format("{} traced: {}", format_duration(span), list(shares)) : ""},
-           {"Steps",
-            totals.step_count == 0
-                ? ""
-                : fmt::format("{} timed, of {} on average; {} slow", format_count(totals.step_count),
-                              format_ns(totals.step_ns / totals.step_count), format_count(totals.slow_step_count))},
-           {"Stuck", part(totals.stuck_count, counted(totals.stuck_count, "time"))},
-           {"Loss", totals.loss.empty() ? "" : describe_loss(totals.loss)}}};
+  return {
+      "The whole job",
+      {{"Whole job",
+        fmt::format("totals up to {} after its start; the rest is of its last seconds", format_ns(totals.watched_ns))},
+       {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
+                      part(totals.graph_count, counted(totals.graph_count, "whole graph")),
+                      part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
+       {"GPU time", span > 0 ? fmt::format("{} traced: {}", format_duration(span), list(shares)) : ""},
+       {"Steps", totals.step_count == 0
+                     ? ""
+                     : fmt::format("{} timed, of {} on average; {} slow{}", format_count(totals.step_count),
+                                   format_ns(totals.step_ns / totals.step_count), format_count(totals.slow_step_count),
+                                   part(totals.slow_step_count, " (see the folder's slow-*.json)"))},
+       {"Stuck", part(totals.stuck_count, counted(totals.stuck_count, "time"))},
+       {"Loss", totals.loss.empty() ? "" : describe_loss(totals.loss)}}};
 }
 
 Table whole_job_kernels(const JobTotals& totals) {
@@ -150,6 +151,8 @@ void add_stuck_work(Document& document, const Run& run, const std::vector<StuckS
   for (const StuckSummary& each : std::span(stuck).first(std::min(most, stuck.size())))
     prose.sentences.push_back({stuck_text(run, each), each.hang.ended_ns ? Tone::warning : Tone::bad});
   if (stuck.size() > most) prose.sentences.push_back({fmt::format("--all lists {} more.", stuck.size() - most)});
+  if (std::ranges::any_of(stuck, [](const StuckSummary& each) { return each.hang.ended_ns.has_value(); }))
+    prose.sentences.push_back({"Where the figures below hold such work, it has the longer of its estimated times."});
   document.add(Topic::verdict, std::move(prose));
 }
 

@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <regex>
 
 #include "reports/base/join.hpp"
 #include "reports/base/kernel_name.hpp"
+#include "reports/base/terminal_text.hpp"
 #include "reports/model/benchmark.hpp"
 
 namespace gpuwork {
 namespace {
 
-constexpr std::size_t kTopKernels = 10, kKernelLabelWidth = 120;
+constexpr std::size_t kTopKernels = 10, kLabelWidth = 120;
 
 struct MetricSample {
   double value = 0;
@@ -50,7 +52,7 @@ MetricSamples split_samples(const RankMetrics& rank) {
 MetricSamples kernel_samples(const RankMetrics& rank) {
   KernelSums by_label;
   for (const auto& [name, sum] : rank.totals.kernels) {
-    if (!name.empty()) by_label[short_kernel_name(name, kKernelLabelWidth)].merge(sum);
+    if (!name.empty()) by_label[short_kernel_name(name, kLabelWidth)].merge(sum);
   }
   MetricSamples samples;
   for (const auto& [name, sum] : largest_first(by_label)) {
@@ -94,13 +96,23 @@ constexpr auto kMetricFamilies = std::to_array<MetricFamily>({
 
 }  // namespace
 
-std::string prometheus_text(const std::vector<RankMetrics>& ranks) {
+bool is_metric_label(const std::string& name) {
+  static const std::regex kAllowed("(?!__|(rank|part|kernel|quantile|le)$)[a-zA-Z_][a-zA-Z0-9_]{0,99}");
+  return std::regex_match(name, kAllowed);
+}
+
+std::string prometheus_text(const std::vector<RankMetrics>& ranks,
+                            const std::map<std::string, std::string>& job_labels) {
+  std::vector<std::string> common;
+  for (const auto& [name, value] : job_labels) {
+    if (is_metric_label(name)) common.push_back(label(name, elide(terminal_text(value), kLabelWidth)));
+  }
   std::string text;
   for (const MetricFamily& family : kMetricFamilies) {
     text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", family.name, family.help, family.type);
     for (const RankMetrics& rank : ranks) {
       for (const MetricSample& sample : family.samples(rank)) {
-        std::vector<std::string> labels;
+        std::vector<std::string> labels = common;
         if (rank.totals.rank) labels.push_back(label("rank", std::to_string(*rank.totals.rank)));
         if (!sample.label.empty()) labels.push_back(sample.label);
         text += fmt::format("{}{}{} {}\n", family.name, sample.suffix,

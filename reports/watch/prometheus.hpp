@@ -13,7 +13,11 @@ struct RankMetrics {
   bool is_stuck = false;
 };
 
-/// Each must be of another rank.
-std::string prometheus_text(const std::vector<RankMetrics>& ranks);
+/// Whether a label of the user's can be one of every metric: Prometheus allows its name, and no metric has it already.
+bool is_metric_label(const std::string& name);
+
+/// Each must be of another rank. Of `job_labels`, it takes those that it can.
+std::string prometheus_text(const std::vector<RankMetrics>& ranks,
+                            const std::map<std::string, std::string>& job_labels = {});
 
 }  // namespace gpuwork

@@ -165,6 +165,21 @@ TEST_F(Capturing, WaitsBrieflyForRunningWorkAndCountsWhatNeverEnds) {
   EXPECT_EQ(run.timeline.operations.size(), 0);
 }
 
+TEST(Buffers, GrowAtOnceInABurstAndShrinkWhenLaunchesAreRare) {
+  Buffers buffers;
+  const auto fill_one = [&](std::size_t most_used) {
+    const std::span<std::uint8_t> buffer = buffers.lend();
+    buffers.take_back(buffer, std::min(most_used, buffer.size()));
+    return buffer.size();
+  };
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(fill_one(100), Buffers::kSmallBytes);
+  int smaller = 0;
+  while (fill_one(SIZE_MAX) < Buffers::kLargeBytes) ++smaller;
+  EXPECT_LT(smaller, 8) << "by the rate alone, it takes 22";
+  for (int period = 0; period < 2; ++period) buffers.next_period();
+  EXPECT_EQ(fill_one(100), Buffers::kSmallBytes);
+}
+
 TEST_F(Capturing, BuffersThatNeverComeBackAreBoundedAndDropsAreCounted) {
   start({.api = "none"});
   stand_in::hold_buffers(true);
@@ -210,6 +225,13 @@ TEST_F(Capturing, ARangeOpensAWindowAndOuterRangesStillOwnTheWork) {
   EXPECT_EQ(timeline.operations.range, (std::vector<Index>{1, 1, 2, 2}));
   EXPECT_EQ(timeline.ranges.parent, (std::vector<Index>{kNone, 0, 0}));
   EXPECT_EQ(timeline.windows.size(), 2);
+}
+
+TEST_F(Capturing, AWindowThatIsOpenFromTheStartInterceptsOnlyTheCallsThatItRecords) {
+  start({.cost_percent = 100});
+  launch(2);
+  EXPECT_FALSE(stand_in::is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME));
+  EXPECT_EQ(finish().timeline.calls.size(), 2);
 }
 
 TEST_F(Capturing, TheProfilerApiOpensAWindow) {

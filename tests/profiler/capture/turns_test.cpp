@@ -101,6 +101,13 @@ TEST_F(TakingTurns, OnlyOpenBenchmarksGetFurtherRounds) {
   EXPECT_EQ(rounds("--rounds 7"), std::pair(7UL, 7UL));
 }
 
+TEST_F(TakingTurns, ARecordedProgramEndsWhenTheGateHasFailed) {
+  const Outcome outcome = ab("STEP_MS=2 " + guest("cuda steps"), "STEP_MS=20 " + guest("cuda steps"),
+                             "--threshold 'total=0.01' --one-at-a-time");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_LE(report().repetitions.size(), 8);
+}
+
 TEST_F(TakingTurns, BenchGivesFurtherProcessesOnlyToKernelsThatScatter) {
   const auto bench = [&](const std::string& flags) {
     const Outcome outcome = run_shell(shell_word(built_file("bin/gpuwork")) + " bench -q --no-telemetry -o " +

@@ -93,9 +93,12 @@ TEST_F(Watch, RanksShareAFolderButNoTwoJobsDo) {
 }
 
 TEST_F(Watch, EachRankUnderOneSupervisorHasItsLabel) {
-  watch("", "sh -c " + shell_word("for r in 0 1; do RANK=$r WORLD_SIZE=2 " + guest("cuda launch") + "; done"));
-  EXPECT_TRUE(has_line("job/metrics.prom", R"(gpuwork_kernel_launches_total{rank="1"} 1)"));
-  EXPECT_TRUE(has_line("job/metrics.prom", R"(gpuwork_kernel_launches_total{rank="0"} 1)"));
+  const Outcome outcome =
+      watch("--label run=x --label rank=9",
+            "sh -c " + shell_word("for r in 0 1; do RANK=$r WORLD_SIZE=2 " + guest("cuda launch") + "; done"));
+  EXPECT_TRUE(says(outcome, "The metrics lack the label 'rank'"));
+  EXPECT_TRUE(has_line("job/metrics.prom", R"(gpuwork_kernel_launches_total{run="x",rank="1"} 1)"));
+  EXPECT_TRUE(has_line("job/metrics.prom", R"(gpuwork_kernel_launches_total{run="x",rank="0"} 1)"));
 }
 
 TEST_F(Watch, UnderACostItTracesAPartAndSaysWhatItMisses) {

@@ -157,11 +157,17 @@ TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
     EXPECT_NE(text.find(fmt::format("\n{}\n", line)), std::string::npos) << line << " in\n" << text;
   EXPECT_EQ(std::ranges::count(text, '\n'), 2 * 10 + 2 * 13 + 2 + 10);
 
+  const std::string labelled = prometheus_text(
+      {rank}, {{"run", "a\"\n\xff"}, {"rank", "9"}, {"two words", "x"}, {"__name__", "x"}, {"1st", "x"}});
+  EXPECT_NE(labelled.find("\ngpuwork_stuck{run=\"a\\\"\\\\n\uFFFD\",rank=\"2\"} 1\n"), std::string::npos) << labelled;
+
   if (run_shell("command -v promtool").status != 0) GTEST_SKIP() << "no promtool";
   const TempDir folder;
-  write_file(folder / "metrics.prom", text);
-  const Outcome checked = run_shell("promtool check metrics <" + shell_word(folder / "metrics.prom"));
-  EXPECT_EQ(checked.status, 0) << checked.err;
+  for (const std::string& each : {text, labelled}) {
+    write_file(folder / "metrics.prom", each);
+    const Outcome checked = run_shell("promtool check metrics <" + shell_word(folder / "metrics.prom"));
+    EXPECT_EQ(checked.status, 0) << checked.err;
+  }
 }
 
 }  // namespace
