@@ -140,6 +140,8 @@ void conclude(const Comparability& comparability, Comparison& comparison) {
         "With one process a side the verdicts are weaker: their wide margins are assumed, not measured. "
         "Give 5 runs a side, as a folder or with --processes or --repeat.");
   }
+  if (comparability.one_sampled_graphs)
+    comparison.obstacles.emplace_back("only one side has --graphs sample, so only single kernels can be compared");
   if (comparability.other_tracer) {
     comparison.notes.emplace_back(
         "The sides were traced differently, so a small change in a host-bound time is unclear.");
@@ -251,7 +253,7 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
   for (const std::size_t i : shown_order(pairs, rows)) {
     if (report_failure(pairs[i], changed, comparison)) continue;
     find_obstacles(pairs[i], rows[i], options, comparison);
-    add_exact_changes(pairs[i], options, comparison);
+    if (!comparability.one_sampled_graphs) add_exact_changes(pairs[i], options, comparison);
     for (ComparedMetric& row : rows[i]) {
       const bool breaks = breaks_gate(row, options), accepted = is_accepted(options, row.name);
       if (breaks && pairs[i].latest().gated) {

@@ -5,6 +5,7 @@
 #include "reports/base/lists.hpp"
 #include "reports/gate/ratio.hpp"
 #include "reports/gate/step_measurements.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 
 namespace gpuwork {
 namespace {
@@ -159,6 +160,8 @@ void withdraw(ComparedMetric& row, const char* note) {
 void apply_comparability(const MeasurementPair& pair, const Comparability& comparability, ComparedMetric& row) {
   if (known_to_differ(pair.base->cache, pair.changed->cache)) {
     withdraw(row, "one side ran with a cold cache, the other warm");
+  } else if (comparability.one_sampled_graphs && row.kind != MeasurementKind::kernel) {
+    withdraw(row, "only one side sampled its graphs");
   } else if (known_to_differ(pair.base->gpu_model, pair.changed->gpu_model)) {
     if (!row.moved()) return;
     row.cause = Cause::machine;
@@ -193,6 +196,8 @@ Comparability comparability_of(const Run& base, const Run& changed) {
           .looks = parse_rounds(setting_of(changed, kLooksSetting)),
           .base_first = parse_rounds(setting_of(changed, kBaseFirstSetting)),
           .other_tracer = base.source != changed.source || differs("api") || differs("graphs"),
+          .one_sampled_graphs = setting_of(base, "graphs") != setting_of(changed, "graphs") &&
+                                (has_sampled_graphs(base.timeline) || has_sampled_graphs(changed.timeline)),
           .base_lost_records = cut_short(base),
           .new_lost_records = cut_short(changed)};
 }

@@ -14,6 +14,7 @@ struct Comparability {
   bool in_turns = false;
   RoundSet looks, base_first;
   bool other_tracer = false;
+  bool one_sampled_graphs = false;  ///< Its totals lack what is inside its graphs, and hold the gaps there.
   bool base_lost_records = false, new_lost_records = false;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "reports/gate/measurement_list.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 
 namespace gpuwork {
 namespace {
@@ -56,8 +57,9 @@ void add_step_parts(const Meter& meter, const Steps& steps, MeasurementList& lis
     add_gathered(MeasurementKind::range, timeline.names[key.first]);
   }
   const WorkNames names(timeline);
-  const std::vector<Group> kernels = kernels_by_name(timeline, names);
+  std::vector<Group> kernels = kernels_by_name(timeline, names);
   for (std::size_t name = 0; name < kernels.size(); ++name) {
+    std::erase_if(kernels[name], [&](Index launch) { return timeline.work_of(launch).sampled_graph != 0; });
     gather(kernels[name]);
     add_gathered(MeasurementKind::kernel, names.names[name]);
   }
@@ -129,10 +131,11 @@ void add_beyond_steps(const Meter& meter, const Steps& steps, const StepRows& ro
 }  // namespace
 
 std::vector<Measurement> step_measurements(const Run& run, const Steps& steps, const StepRows& rows) {
-  const Meter meter(run, {.devices_together = true, .work_keys = work_positions(run.timeline)});
+  const Meter meter(run,
+                    {.devices_together = true, .work_keys = work_positions(run.timeline), .sampled_as_whole = true});
   std::map<Index, TotalsSeries> of_repetition;
-  for (const Step& step : steps.steps) {
-    of_repetition[run.processes[step.process].repetition].add(meter.measure(step.operations), step.wall_ns);
+  for (const Step* step : steps_traced_whole(run.timeline, steps)) {
+    of_repetition[run.processes[step->process].repetition].add(meter.measure(step->operations), step->wall_ns);
   }
   MeasurementList list(run);
   for (const auto& [repetition, series] : of_repetition) {

@@ -98,6 +98,11 @@ void Meter::add_amounts(Index operation, Totals& totals) const {
   const Work& work = run_.timeline.work_of(operation);
   const Ns ns = operations.duration_ns[operation];
   const std::int64_t bytes = operations.bytes[operation];
+  if (counts_as_graph(work)) {
+    ++totals.graph_count;
+    totals.graph_ns += ns;
+    return;
+  }
   if (work.kind == WorkKind::kernel) {
     ++totals.kernel_count;
     totals.kernel_ns += ns;
@@ -131,7 +136,7 @@ void Meter::add(std::span<const Index> operations, OpenTotals& open) const {
       alone.add(time, is_compute(work), communicates_[timeline.operations.work[operation]]);
       alone.add_to(open.totals_);
     }
-    if (!is_transfer(work)) continue;
+    if (!is_transfer(work) || (counts_as_graph(work))) continue;
     if (transfer_overlaps_[operation]) {
       open.overlapping_transfers_.push_back(operation);
     } else {

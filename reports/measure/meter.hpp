@@ -37,6 +37,9 @@ struct MeterOptions {
   bool devices_together = false;
   /// For each of the timeline's works, its key in Totals::by_work. Without keys that stays empty.
   std::vector<Index> work_keys;
+  /// The nodes of a sampled graph are then that graph's time, so that no other sum depends on which replays were
+  /// picked.
+  bool sampled_as_whole = false;
 };
 
 /// Each work under its own position.
@@ -60,6 +63,9 @@ class Meter {
 
  private:
   /// Operations of one lane compete for the same time: those of one device, or all.
+  [[nodiscard]] bool counts_as_graph(const Work& work) const {
+    return options_.sampled_as_whole && work.sampled_graph != 0 && work.in_graph;
+  }
   [[nodiscard]] Index lane_of(Index operation) const;
   [[nodiscard]] std::vector<bool> find_overlaps(std::span<const Index> by_start, const auto& time_of) const;
   void add_amounts(Index operation, Totals& totals) const;

@@ -9,13 +9,10 @@
 #include "reports/model/check.hpp"
 
 namespace gpuwork {
-namespace {
 
 bool has_sampled_graphs(const Timeline& timeline) {
   return std::ranges::any_of(timeline.works, [](const Work& work) { return work.sampled_graph != 0; });
 }
-
-}  // namespace
 
 void GraphSamples::add(const Timeline& timeline, const std::function<bool(Index)>& keep) {
   if (!has_sampled_graphs(timeline)) return;

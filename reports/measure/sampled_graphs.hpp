@@ -8,6 +8,8 @@
 
 namespace gpuwork {
 
+bool has_sampled_graphs(const Timeline& timeline);
+
 /// Estimates the kernels inside the replays that were traced whole: each is taken for the mean one of its graph that
 /// was traced by node.
 class GraphSamples {

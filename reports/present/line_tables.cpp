@@ -7,6 +7,7 @@
 #include "reports/base/join.hpp"
 #include "reports/base/number_text.hpp"
 #include "reports/base/quantity.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 #include "reports/present/line_words.hpp"
 
 namespace gpuwork {
@@ -40,8 +41,7 @@ std::string line_table_note(const Run& run, const LineSummaries& lines) {
           lines.rows, [](const LineSummary& row) { return row.where.line == 0 && !row.where.file.ends_with(".py"); })) {
     notes.emplace_back("Build with -g to get lines in place of functions.");
   }
-  if (std::ranges::any_of(run.timeline.works,
-                          [](const Work& work) { return work.sampled_graph != 0 && work.in_graph; }))
+  if (has_sampled_graphs(run.timeline))
     notes.emplace_back("The lines inside a graph have only the replays that were traced by node.");
   return join(notes, " ");
 }

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "reports/gate/comparison.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/present/watch_text.hpp"
 #include "reports/watch/prometheus.hpp"
@@ -139,6 +140,28 @@ TEST(SampledGraphs, KernelsAreScaledAndStepsAreThoseTracedWhole) {
   RunningTotals running(true);
   for (int end = 20; end <= 200; end += 20) running.add(sampled_replays(end - 20, end));
   EXPECT_EQ(running.totals().kernels.at("small"), (KernelSum{200, 200 * 100'000, true}));
+}
+
+TEST(SampledGraphs, TheGateDoesNotDependOnWhichReplaysWerePicked) {
+  const auto kernel_row = [](const Comparison& comparison, std::string_view name) {
+    return *std::ranges::find_if(
+        comparison.rows, [&](const ComparedMetric& row) { return row.name == name && row.metric == metric::kKernel; });
+  };
+  gpuwork::Run two_picks = sampled_replays(0, 70), one_pick = sampled_replays(2, 72);
+  two_picks.settings["graphs"] = one_pick.settings["graphs"] = "sample";
+  const Comparison comparison = compare_runs(one_pick, two_picks);
+  EXPECT_EQ(comparison.exit_code(), 0);
+  for (const char* name : {"large", "small", "total", "step, mean"})
+    EXPECT_DOUBLE_EQ(kernel_row(comparison, name).ratio.value_or(0), 1) << name;
+  EXPECT_EQ(kernel_row(comparison, "large").new_ns, 70 * 300'000);
+
+  gpuwork::Run by_node = sampled_replays(1, 2);
+  by_node.settings["graphs"] = "node";
+  for (Work& work : by_node.timeline.works) work.sampled_graph = 0;
+  const Comparison mixed = compare_runs(two_picks, by_node);
+  EXPECT_EQ(mixed.exit_code(), 3);
+  EXPECT_EQ(kernel_row(mixed, "total").verdict, Verdict::unclear);
+  EXPECT_TRUE(mixed.exact_changes.empty());
 }
 
 TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
