@@ -31,7 +31,7 @@ void add_kernel_rows(const Meter& meter, const WorkNames& names, MeasurementList
   for (Index repetition = 0; has_sampled_graphs(timeline) && repetition < std::ssize(unseen); ++repetition) {
     GraphSamples samples;
     samples.add(timeline, [&](Index launch) { return repetition_of(launch) == repetition; });
-    unseen[repetition] = samples.unseen_kernels();
+    unseen[repetition] = samples.take_unseen_kernels();
   }
   const std::vector<Group> kernels = kernels_by_name(timeline, names);
   for (std::size_t name = 0; name < kernels.size(); ++name) {

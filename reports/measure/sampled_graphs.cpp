@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
-#include <set>
+#include <tuple>
+#include <utility>
 
 #include "reports/base/lists.hpp"
 #include "reports/model/check.hpp"
@@ -14,34 +15,50 @@ bool has_sampled_graphs(const Timeline& timeline) {
   return std::ranges::any_of(timeline.works, [](const Work& work) { return work.sampled_graph != 0; });
 }
 
+// A replay's nodes may lie in two segments of a journal, and lack their call. So replays are counted by their nodes.
 void GraphSamples::add(const Timeline& timeline, const std::function<bool(Index)>& keep) {
   if (!has_sampled_graphs(timeline)) return;
   const Operations& operations = timeline.operations;
-  std::set<std::pair<const Replays*, Index>> calls;
+  std::map<std::tuple<const Replays*, Index, std::int64_t>, std::int64_t> nodes_of_replay;
   for (Index i = 0; i < std::ssize(operations); ++i) {
     const Work& work = timeline.work_of(i);
     if (work.sampled_graph == 0 || (keep && !keep(i))) continue;
     Replays& replays = graphs_[{timeline.stream_of(i).process, work.sampled_graph}];
     if (work.kind == WorkKind::graph) {
       ++replays.whole;
-    } else if (calls.emplace(&replays, operations.call[i]).second) {
-      ++replays.by_node;
+    } else if (work.kind == WorkKind::kernel) {
+      const Index call = operations.call[i];
+      const std::int64_t nodes = ++nodes_of_replay[{&replays, call, call == kNone ? replays.whole : 0}];
+      replays.nodes_of_one = std::max(replays.nodes_of_one, nodes);
+      ++replays.nodes;
+      replays.kernels[work.name].merge({1, operations.duration_ns[i]});
     }
-    if (work.kind == WorkKind::kernel) replays.kernels[work.name].merge({1, operations.duration_ns[i]});
   }
 }
 
-KernelSums GraphSamples::unseen_kernels() const {
+KernelSums GraphSamples::take_unseen_kernels() {
+  constexpr std::int64_t kMostRemembered = 64;
   KernelSums unseen;
-  for (const Replays& replays : std::views::values(graphs_)) {
-    if (replays.whole == 0) continue;
+  for (Replays& replays : std::views::values(graphs_)) {
+    if (replays.whole == 0 || replays.nodes == 0) continue;
+    const double factor = static_cast<double>(std::exchange(replays.whole, 0)) *
+                          static_cast<double>(replays.nodes_of_one) / static_cast<double>(replays.nodes);
     const auto scaled = [&](std::int64_t seen) -> std::int64_t {
-      const double factor = static_cast<double>(replays.whole) / static_cast<double>(replays.by_node);
       return std::llround(std::min(factor * static_cast<double>(seen), static_cast<double>(kMaxTimeNs)));
     };
     for (const auto& [name, sum] : replays.kernels) unseen[name].merge({scaled(sum.count), scaled(sum.total_ns), true});
+    if (replays.nodes >= kMostRemembered * replays.nodes_of_one) replays.forget_half();
   }
   return unseen;
+}
+
+void GraphSamples::Replays::forget_half() {
+  nodes = 0;
+  for (KernelSum& sum : std::views::values(kernels)) {
+    const std::int64_t kept = (sum.count + 1) / 2;
+    sum = {kept, sum.total_ns / sum.count * kept};
+    nodes += kept;
+  }
 }
 
 std::int64_t count_picked_nodes(const Timeline& timeline, const Step& step) {

@@ -17,13 +17,16 @@ class GraphSamples {
   /// Only what `keep` takes counts, if there is one. Further timelines must have the same processes.
   void add(const Timeline& timeline, const std::function<bool(Index)>& keep = {});
 
-  [[nodiscard]] KernelSums unseen_kernels() const;
+  /// Of the whole replays since the last call, as far as their graph has had a sample. Old samples fade.
+  KernelSums take_unseen_kernels();
   [[nodiscard]] std::size_t graph_count() const { return graphs_.size(); }
 
  private:
   struct Replays {
-    std::int64_t whole = 0, by_node = 0;
+    std::int64_t whole = 0, nodes = 0, nodes_of_one = 0;  ///< Only kernels count as nodes.
     KernelSums kernels;
+
+    void forget_half();
   };
   std::map<std::pair<Index, std::int64_t>, Replays> graphs_;  ///< By process and number.
 };

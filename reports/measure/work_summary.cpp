@@ -58,7 +58,7 @@ std::vector<KernelSummary> summarize_kernels(const Run& run, const std::function
   }
   GraphSamples samples;
   samples.add(timeline, keep);
-  const KernelSums unseen = samples.unseen_kernels();
+  const KernelSums unseen = samples.take_unseen_kernels();
   auto counters = counters_by_kernel(run);
   std::vector<KernelSummary> kernels;
   for (std::size_t i = 0; i < durations.size(); ++i) {

@@ -1,7 +1,6 @@
 #include "reports/watch/running_totals.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "reports/journal/loss.hpp"
 #include "reports/measure/groupings.hpp"
@@ -10,7 +9,7 @@ namespace gpuwork {
 namespace {
 
 /// A program may make new graphs without end.
-constexpr std::size_t kMostSampledGraphs = 256;
+constexpr std::size_t kMostSampledGraphs = 10'000;
 
 }  // namespace
 
@@ -41,8 +40,8 @@ void RunningTotals::add(const Run& segment) {
   totals_.merge(more);
   if (loss::has_holes(segment.loss)) busy_until_unix_ns_.clear();
   graphs_.add(timeline);
-  if (graphs_.graph_count() > kMostSampledGraphs)
-    totals_.merge({.kernels = std::exchange(graphs_, {}).unseen_kernels()});
+  totals_.merge({.kernels = graphs_.take_unseen_kernels()});
+  if (graphs_.graph_count() > kMostSampledGraphs) graphs_ = {};
 }
 
 // With several streams, a segment's work may begin before that of the last has ended. Then this takes idle time away.
@@ -59,12 +58,6 @@ void RunningTotals::add_time_since_last(const Run& segment, const std::vector<In
 void RunningTotals::add_missing(std::int64_t segments) {
   totals_.loss[loss::kMissingFiles] += segments;
   busy_until_unix_ns_.clear();
-}
-
-JobTotals RunningTotals::totals() const {
-  JobTotals all = totals_;
-  all.merge({.kernels = graphs_.unseen_kernels()});
-  return all;
 }
 
 }  // namespace gpuwork

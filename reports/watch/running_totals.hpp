@@ -15,7 +15,8 @@ class RunningTotals {
   /// Some segments never came, so the time before the next one was not idle.
   void add_missing(std::int64_t segments);
 
-  [[nodiscard]] JobTotals totals() const;
+  /// No sum ever falls, as Prometheus expects of a counter.
+  [[nodiscard]] const JobTotals& totals() const { return totals_; }
 
  private:
   void add_time_since_last(const Run& segment, const std::vector<Index>& of_device, JobTotals& more);

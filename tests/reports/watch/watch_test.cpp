@@ -6,6 +6,7 @@
 
 #include "reports/gate/comparison.hpp"
 #include "reports/model/normalize.hpp"
+#include "reports/model/table.hpp"
 #include "reports/present/watch_text.hpp"
 #include "reports/watch/prometheus.hpp"
 #include "reports/watch/running_totals.hpp"
@@ -140,6 +141,35 @@ TEST(SampledGraphs, KernelsAreScaledAndStepsAreThoseTracedWhole) {
   RunningTotals running(true);
   for (int end = 20; end <= 200; end += 20) running.add(sampled_replays(end - 20, end));
   EXPECT_EQ(running.totals().kernels.at("small"), (KernelSum{200, 200 * 100'000, true}));
+}
+
+TEST(SampledGraphs, ReplaysWithoutCallsOrAcrossSegmentsCountOnce) {
+  gpuwork::Run run = sampled_replays(0, 200);
+  std::ranges::fill(run.timeline.operations.call, kNone);
+  EXPECT_EQ(summarize_kernels(run).at(0).count, 200);
+
+  RunningTotals running(true);
+  for (const auto& [first, end] : {std::pair(0, 64), {64, 202}}) {  // Between the nodes of the second sample.
+    gpuwork::Run segment = run;
+    keep_rows_if(segment.timeline.operations, [&](Index row) { return row >= first && row < end; });
+    running.add(segment);
+  }
+  const KernelSums& kernels = running.totals().kernels;
+  EXPECT_NEAR(kernels.at("large").count + kernels.at("small").count, 2 * 198, 2);
+}
+
+TEST(SampledGraphs, AWatchedKernelsTotalNeverFallsAndFollowsAChange) {
+  RunningTotals running(true);
+  Ns before = 0, added = 0;
+  for (int segment = 0; segment < 400; ++segment) {
+    gpuwork::Run run = sampled_replays(0, 61);
+    for (Ns& duration : run.timeline.operations.duration_ns) duration /= segment < 200 ? 1 : 10;
+    running.add(run);
+    added = running.totals().kernels.at("large").total_ns - before;
+    EXPECT_GT(added, 0);
+    before += added;
+  }
+  EXPECT_NEAR(added, 61 * 30'000, 61 * 6000);
 }
 
 TEST(SampledGraphs, TheGateDoesNotDependOnWhichReplaysWerePicked) {
