@@ -9,8 +9,13 @@ namespace {
 /// Walks back through the recorded times. Every stretch is cut at `now_`, which only falls, so none counts twice.
 class PathWalk {
  public:
-  PathWalk(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph)
-      : timeline_(timeline), causes_(causes), graph_(graph), origin_(start(0)), shares_(timeline.works.size()) {}
+  PathWalk(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph, const TimeSet& untraced)
+      : timeline_(timeline),
+        causes_(causes),
+        graph_(graph),
+        untraced_(untraced),
+        origin_(start(0)),
+        shares_(timeline.works.size()) {}
 
   CriticalPath walk() {
     Index node = 0;
@@ -18,7 +23,7 @@ class PathWalk {
     const Ns last_end = now_ = end(node);
     visited_.resize(graph_.operations.size());
     while (node != kNone && now_ > origin_ && !visited_[node]) node = step_back_from(node);
-    path_.length_ns = last_end - now_;
+    path_.length_ns = last_end - now_ - untraced_.within({now_, last_end});
     std::reverse(path_.operations.begin(), path_.operations.end());
     collect_shares();
     return std::move(path_);
@@ -32,6 +37,21 @@ class PathWalk {
     const Ns until = now_;
     now_ = std::clamp(time, origin_, now_);
     return {now_, until};
+  }
+
+  /// Goes back, and gives `book` each traced part of that time.
+  void pass_back_to(Ns time, const auto& book) {
+    Interval rest = go_back_to(time);
+    const std::vector<Interval>& holes = untraced_.intervals();
+    for (auto hole = std::ranges::upper_bound(holes, rest.start, {}, &Interval::end);
+         hole != holes.end() && hole->start < rest.end; ++hole) {
+      if (hole->start > rest.start) book(Interval{rest.start, hole->start});
+      rest.start = std::min(hole->end, rest.end);
+    }
+    book(rest);
+  }
+  void pass_on_host(Index call, Ns time) {
+    pass_back_to(time, [&](Interval part) { causes_.add_host(call, part, path_.between_ns); });
   }
 
   /// The link that allows the latest time, if that is later than `time`.
@@ -60,13 +80,14 @@ class PathWalk {
     const Ns called = call == kNone ? 0 : timeline_.calls.start_ns[call];
     const Index before = binding(operation.links, called + operation.launch_lag);
     if (before == kNone && call == kNone) return kNone;
-    const Interval gap = go_back_to(before == kNone ? called : end(before));
-    if (before != kNone &&
-        timeline_.operations.stream[graph_.operations[before].row] != timeline_.operations.stream[operation.row]) {
-      path_.between_ns[IdleCause::stream_wait] += gap.length();
-    } else {
-      causes_.add_before(operation.row, gap, path_.between_ns);
-    }
+    const std::vector<Index>& stream = timeline_.operations.stream;
+    pass_back_to(before == kNone ? called : end(before), [&](Interval gap) {
+      if (before != kNone && stream[graph_.operations[before].row] != stream[operation.row]) {
+        path_.between_ns[IdleCause::stream_wait] += gap.length();
+      } else {
+        causes_.add_before(operation.row, gap, path_.between_ns);
+      }
+    });
     return before == kNone ? follow_host(operation.call) : before;
   }
 
@@ -77,11 +98,11 @@ class PathWalk {
       const CallNode& later = graph_.calls[call];
       call = later.previous;
       const Index row = call == kNone ? kNone : graph_.calls[call].row;
-      causes_.add_host(later.row, go_back_to(row == kNone ? origin_ : calls.end_ns(row)), path_.between_ns);
+      pass_on_host(later.row, row == kNone ? origin_ : calls.end_ns(row));
       if (call == kNone) break;
       Index awaited = binding(graph_.calls[call].waits, calls.start_ns[row] + graph_.calls[call].cost);
       if (awaited != kNone && (end(awaited) <= calls.start_ns[row] || visited_[awaited])) awaited = kNone;
-      causes_.add_host(row, go_back_to(awaited == kNone ? calls.start_ns[row] : end(awaited)), path_.between_ns);
+      pass_on_host(row, awaited == kNone ? calls.start_ns[row] : end(awaited));
       if (awaited != kNone) return awaited;
     }
     return kNone;
@@ -103,6 +124,7 @@ class PathWalk {
   const Timeline& timeline_;
   const IdleCauses& causes_;
   const Dependencies& graph_;
+  const TimeSet& untraced_;
   Ns origin_, now_ = 0;
   std::vector<PathShare> shares_;  ///< By work.
   std::vector<bool> visited_;
@@ -111,8 +133,9 @@ class PathWalk {
 
 }  // namespace
 
-CriticalPath find_critical_path(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph) {
-  return PathWalk(timeline, causes, graph).walk();
+CriticalPath find_critical_path(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph,
+                                const TimeSet& untraced) {
+  return PathWalk(timeline, causes, graph, untraced).walk();
 }
 
 }  // namespace gpuwork

@@ -6,6 +6,8 @@
 namespace gpuwork {
 
 /// It lies between the first operation's start and the last one's end.
-CriticalPath find_critical_path(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph);
+/// The path leaves out the time in `untraced`, in which no work runs.
+CriticalPath find_critical_path(const Timeline& timeline, const IdleCauses& causes, const Dependencies& graph,
+                                const TimeSet& untraced);
 
 }  // namespace gpuwork

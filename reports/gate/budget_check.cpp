@@ -6,6 +6,7 @@
 
 #include "reports/base/nearest.hpp"
 #include "reports/gate/row_patterns.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 
 namespace gpuwork {
 namespace {
@@ -48,6 +49,12 @@ BudgetCheck check_budgets(const Run& run, const std::vector<Budget>& budgets, co
   for (const Measurement& measurement : measurements) {
     if (measurement.failed()) check.failures.push_back(measurement.name + " " + failure_text(measurement));
   }
+  const auto misses_nodes = [](const auto& row) {
+    return row.kind != MeasurementKind::kernel && row.metric != metric::kKernel && row.metric != metric::kBusy &&
+           !is_host_time(row.metric);
+  };
+  if (has_sampled_graphs(run.timeline) && std::ranges::any_of(check.rows, misses_nodes))
+    check.obstacles.emplace_back("under --graphs sample, totals and ranges lack the counts and copies inside graphs");
   if (!run.complete()) check.obstacles.push_back("the run " + loss_text(run));
   return check;
 }

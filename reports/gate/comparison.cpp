@@ -252,8 +252,9 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
   if (!changed.complete()) comparison.obstacles.push_back("the new run " + loss_text(changed));
   for (const std::size_t i : shown_order(pairs, rows)) {
     if (report_failure(pairs[i], changed, comparison)) continue;
+    if (comparability.one_sampled_graphs && pairs[i].latest().kind != MeasurementKind::kernel) continue;
     find_obstacles(pairs[i], rows[i], options, comparison);
-    if (!comparability.one_sampled_graphs) add_exact_changes(pairs[i], options, comparison);
+    add_exact_changes(pairs[i], options, comparison);
     for (ComparedMetric& row : rows[i]) {
       const bool breaks = breaks_gate(row, options), accepted = is_accepted(options, row.name);
       if (breaks && pairs[i].latest().gated) {
@@ -265,7 +266,8 @@ Comparison compare_runs(const Run& base, const Run& changed, const CompareOption
     }
   }
   comparison.code = with_stored_defaults(options.analysis, changed).code;
-  comparison.line_changes = compare_lines(base, changed, options.analysis, sides, comparison.rows);
+  if (!comparability.one_sampled_graphs)
+    comparison.line_changes = compare_lines(base, changed, options.analysis, sides, comparison.rows);
   note_idle_acceptances(options, times.names, comparison);
   conclude(comparability, comparison);
   note_run_warnings(base, changed, comparison);

@@ -160,8 +160,6 @@ void withdraw(ComparedMetric& row, const char* note) {
 void apply_comparability(const MeasurementPair& pair, const Comparability& comparability, ComparedMetric& row) {
   if (known_to_differ(pair.base->cache, pair.changed->cache)) {
     withdraw(row, "one side ran with a cold cache, the other warm");
-  } else if (comparability.one_sampled_graphs && row.kind != MeasurementKind::kernel) {
-    withdraw(row, "only one side sampled its graphs");
   } else if (known_to_differ(pair.base->gpu_model, pair.changed->gpu_model)) {
     if (!row.moved()) return;
     row.cause = Cause::machine;

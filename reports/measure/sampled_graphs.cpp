@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -13,6 +14,16 @@ namespace gpuwork {
 
 bool has_sampled_graphs(const Timeline& timeline) {
   return std::ranges::any_of(timeline.works, [](const Work& work) { return work.sampled_graph != 0; });
+}
+
+bool has_unseen_graphs(const Timeline& timeline) {
+  std::set<std::int64_t> seen;
+  for (const Work& work : timeline.works) {
+    if (work.in_graph && work.sampled_graph != 0) seen.insert(work.sampled_graph);
+  }
+  return std::ranges::any_of(timeline.works, [&](const Work& work) {
+    return work.kind == WorkKind::graph && !seen.contains(work.sampled_graph);
+  });
 }
 
 // A replay's nodes may lie in two segments of a journal, and lack their call. So replays are counted by their nodes.

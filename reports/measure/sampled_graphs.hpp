@@ -10,6 +10,9 @@ namespace gpuwork {
 
 bool has_sampled_graphs(const Timeline& timeline);
 
+/// Whether a graph was only ever traced whole, so that nothing stands for its kernels.
+bool has_unseen_graphs(const Timeline& timeline);
+
 /// Estimates the kernels inside the replays that were traced whole: each is taken for the mean one of its graph that
 /// was traced by node.
 class GraphSamples {

@@ -256,6 +256,8 @@ class StepFinder {
     std::map<LoopPlace, OtherLoop> chief;
     for (const Loop& loop : level->others) {
       const OtherLoop other = describe_loop(sequence, loop, level->steps);
+      // The pauses between windows are no loop of the program's.
+      if (other.place == LoopPlace::around && other.rounds <= std::ssize(timeline_.windows)) continue;
       OtherLoop& kept = chief.try_emplace(other.place, other).first->second;
       // Kernels that vary from step to step make loops of two or four steps.
       if (other.place == LoopPlace::around && other.rounds < kept.rounds) kept = other;

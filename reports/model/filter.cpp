@@ -143,6 +143,12 @@ void filter_run(Run& run, const RunFilter& filter) {
       chosen_by(filter.kernels, timeline.works, "kernel", "kernels", [&](const std::string& pattern, const Work& work) {
         return work.kind == WorkKind::kernel && names(pattern, work.name);
       });
+  for (std::size_t work = 0; work < works.size() && !filter.kernels.empty(); ++work) {
+    if (!works[work] || timeline.works[work].sampled_graph == 0) continue;
+    throw InputError(
+        "--kernel would count only the sampled replays of a graph. Without it, the table of kernels, their "
+        "rows in compare, and budgets that name one stand for all replays");
+  }
   const auto left_out = [&](const std::string& kernel) {
     return !filter.kernels.empty() &&
            std::ranges::none_of(filter.kernels, [&](const auto& each) { return names(each, kernel); });

@@ -59,8 +59,8 @@ Table steady_line_table(const Run& run, const Summary& summary) {
   return of_steady_state(table_of_lines(run, steady_state_of(summary).lines), summary);
 }
 
-Table steady_kernel_table(const Run& /*run*/, const Summary& summary) {
-  return of_steady_state(table_of_kernels(steady_state_of(summary).kernels), summary);
+Table steady_kernel_table(const Run& run, const Summary& summary) {
+  return of_steady_state(table_of_kernels(run, steady_state_of(summary).kernels), summary);
 }
 
 }  // namespace gpuwork

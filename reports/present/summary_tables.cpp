@@ -55,7 +55,7 @@ constexpr auto kSummaryTables = std::to_array<SummaryTable>({
     {"steady-gaps", steady_gap_table, kNeedsIdleTime},
     {"run-phases", run_phase_table, kNeedsSteps},
     {"steps", step_table, kNeedsSteps},
-    {"step-kernels", step_kernel_table, kNeedsSteps},
+    {"step-kernels", step_kernel_table, "a recording with steps whose kernels were traced singly"},
     {"devices", device_table, "a timeline with GPU work"},
     {"idle", idle_table, kNeedsIdleTime},
     {"communication", communication_table, "kernels that communicate"},

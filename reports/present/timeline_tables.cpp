@@ -1,4 +1,6 @@
 #include "reports/present/timeline_tables.hpp"
+#include "reports/base/join.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 
 #include <fmt/core.h>
 
@@ -86,7 +88,7 @@ Table device_table(const Run& run, const Summary& summary) {
   return table;
 }
 
-Table table_of_kernels(const std::vector<KernelSummary>& kernels) {
+Table table_of_kernels(const Run& run, const std::vector<KernelSummary>& kernels) {
   using enum ColumnKind;
   Table table{"Kernels",
               {{"Kernel", kernel, "name"},
@@ -96,10 +98,18 @@ Table table_of_kernels(const std::vector<KernelSummary>& kernels) {
                {.title = "Min", .key = "min_ns", .least = Depth::appendix},
                {"Median", number, "median_ns"},
                {"Max", number, "max_ns"}}};
+  const bool any_scaled = std::ranges::any_of(kernels, &KernelSummary::scaled);
+  std::vector<std::string> notes;
+  if (any_scaled) {
+    notes.emplace_back(kScaledKernelsNote);
+    table.columns.push_back({"", word, "scaled"});
+  }
+  if (has_unseen_graphs(run.timeline))
+    notes.emplace_back("The kernels of graphs that were only traced whole are missing.");
+  table.note = join(notes, " ");
   Ns all = 0;
   for (const KernelSummary& row : kernels) all += row.total_ns;
   for (const KernelSummary& row : kernels) {
-    if (row.scaled) table.note = kScaledKernelsNote;
     table.rows.push_back({{row.name},
                           count_cell(row.count),
                           duration_cell(row.total_ns),
@@ -107,11 +117,12 @@ Table table_of_kernels(const std::vector<KernelSummary>& kernels) {
                           duration_cell(row.min_ns),
                           duration_cell(row.median_ns),
                           duration_cell(row.max_ns)});
+    if (any_scaled) table.rows.back().push_back({row.scaled ? "yes" : "no"});
   }
   return table;
 }
 
-Table kernel_table(const Run& /*run*/, const Summary& summary) { return table_of_kernels(summary.kernels); }
+Table kernel_table(const Run& run, const Summary& summary) { return table_of_kernels(run, summary.kernels); }
 
 Table copy_table(const Run& run, const Summary& summary) {
   using enum ColumnKind;

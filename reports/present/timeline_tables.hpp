@@ -15,7 +15,7 @@ inline constexpr const char* kScaledKernelsNote =
 /// The parts that the whole run's tables share with the steady state's.
 Table empty_device_table();
 void add_device_row(Table& table, const Run& run, Index device, const Totals& totals);
-Table table_of_kernels(const std::vector<KernelSummary>& kernels);
+Table table_of_kernels(const Run& run, const std::vector<KernelSummary>& kernels);
 
 Table device_table(const Run& run, const Summary& summary);
 Table kernel_table(const Run& run, const Summary& summary);

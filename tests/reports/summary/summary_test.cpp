@@ -51,6 +51,7 @@ TEST(DeviceSummary, TimeBetweenWindowsIsNotIdle) {
   run.timeline.windows = {{0, 0, 100}, {0, 1000, 1100}};
   for (const Ns start : {10, 50, 1010}) add_launched(run, {.name = "a"}, start, start, 20);
   EXPECT_EQ(summary_of(run).devices.at(0).span_ns, 80);
+  EXPECT_EQ(summary_of(run).explanation.critical_path.value_or(CriticalPath()).length_ns, 80);
   // One is launched while the second window opens, and one was queued in the first.
   add_launched(run, {.name = "a"}, 980, 985, 5);
   add_launched(run, {.name = "a"}, 90, 600, 10);

@@ -4,7 +4,10 @@
 
 #include <functional>
 
+#include "reports/base/error.hpp"
+#include "reports/gate/budget_check.hpp"
 #include "reports/gate/comparison.hpp"
+#include "reports/model/filter.hpp"
 #include "reports/model/normalize.hpp"
 #include "reports/model/table.hpp"
 #include "reports/present/watch_text.hpp"
@@ -190,8 +193,20 @@ TEST(SampledGraphs, TheGateDoesNotDependOnWhichReplaysWerePicked) {
   for (Work& work : by_node.timeline.works) work.sampled_graph = 0;
   const Comparison mixed = compare_runs(two_picks, by_node);
   EXPECT_EQ(mixed.exit_code(), 3);
-  EXPECT_EQ(kernel_row(mixed, "total").verdict, Verdict::unclear);
+  EXPECT_EQ(mixed.rows.size(), 2) << "only the two kernels";
   EXPECT_TRUE(mixed.exact_changes.empty());
+}
+
+TEST(SampledGraphs, WhatCannotBeScaledIsRefusedOrNamed) {
+  gpuwork::Run run = sampled_replays(0, 70);
+  const auto obstacles_to = [&](const char* name, const char* metric) {
+    return check_budgets(run, {{.name = name, .metric = metric, .max = 1e9}}, {}).obstacles.size();
+  };
+  EXPECT_EQ(obstacles_to("total", "kernel_count"), 1);
+  EXPECT_EQ(obstacles_to("total", "kernel_ns") + obstacles_to("large", "kernel_count"), 0);
+  EXPECT_FALSE(has_unseen_graphs(run.timeline));
+  EXPECT_TRUE(has_unseen_graphs(sampled_replays(2, 5).timeline));
+  EXPECT_THROW(filter_run(run, {.kernels = {"large"}}), InputError);
 }
 
 TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
