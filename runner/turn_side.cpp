@@ -80,8 +80,7 @@ void TurnSide::resume(const TurnSide& other) {
   journal::TurnGrant grant;
   if (!other.end_ && other.has_paused() && is_not_ahead_of(other) && other.is_not_ahead_of(*this)) {
     // The side that started first also leaves each benchmark first. The order in which they allocate decides where
-    // their memory lies, which changes a short kernel or copy by up to 15%, and only the round's order is corrected
-    // for.
+    // their memory lies, which changes a short kernel or copy by up to 15%. The estimate corrects for a round's order.
     grant = {other.request_.cpu, goes_first_ ? other.request_.wants_more : 1};
   }
   signal_groups(SIGCONT);

@@ -88,7 +88,7 @@ void TimedFunction::measure(Benchmark& row) {
   const bool with_controls = request_.with_controls && session_.tracing.leads();
   const bool controls_around = with_controls && !session_.is_later_round();
   const Controls before = controls_around ? measure_controls() : Controls();
-  if (with_controls) {
+  if (with_controls && !controls_around) {
     const ContextScope scope(first.handle);
     state_.controls.rehearse(session_.tracing, state_.gpus.at(first.device));
   }
@@ -103,7 +103,7 @@ void TimedFunction::measure(Benchmark& row) {
     Sampler(task, *gpus_, session_.tracing, phases).measure(row);
   });
   if (controls_around) add_controls(row.repetitions.front(), before, measure_controls());
-  if (request_.check != kNone && !session_.is_later_round()) verify(row);
+  if (request_.check != kNone) verify(row);
 }
 
 void TimedFunction::verify(Benchmark& row) {

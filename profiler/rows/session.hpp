@@ -18,7 +18,7 @@ struct Session {
   /// Otherwise CUPTI is left to another tool, and rows get no figures.
   [[nodiscard]] bool times_rows() const { return !options.check_only && !in_counter_pass(); }
   [[nodiscard]] bool takes_turns() const { return turns && tracing.leads(); }
-  /// Of `ab`, whose first round has the untraced times, the check and the controls around each row.
+  /// Of `ab`, whose first round has the untraced times, the controls around each row, and a C++ row's check.
   [[nodiscard]] bool is_later_round() const { return turns && !turns->in_first_round(); }
   /// A document that describes the GPUs, for rows to be added to.
   [[nodiscard]] Run document() const { return {.start_unix_ns = start.unix_ns, .devices = gpus}; }
