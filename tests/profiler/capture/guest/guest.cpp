@@ -185,10 +185,11 @@ void leave_rows() {
 /// percent.
 void write_rows() {
   const std::int64_t repetition = journal::decode_settings(variable(journal::kSettingsVariable)).repetition;
+  const std::int64_t slower = (repetition / 2 + (variable("SIDE") == "b" ? 1 : 0)) % 2;  // Each side in turn.
   journal::Writer writer(variable(journal::kFolderVariable), "rows");
   writer.write(journal::ProcessStart{getpid(), repetition, {"host"}, {"guest"}});
   for (const auto& [name, ns] : {std::pair<std::string, std::int64_t>("steady", 100'000),
-                                 {"scattered", 100'000 + repetition * getpid() % 7 * 1000 + repetition % 2 * 9000}}) {
+                                 {"scattered", 100'000 + slower * 3000 + repetition % 2 * 9000}}) {
     if (variable(journal::kFlagsVariable).find("--gpuwork_skip=" + name) != std::string::npos) continue;
     if (name == "steady") usleep(100'000);
     const std::string document =
