@@ -75,15 +75,6 @@ Ns untraced_step(const Baseline& traced, const Baseline& untraced, const RunExpl
   return explanation.steps ? std::llround(ratio * explanation.steps->metrics.at(metric::kWall).median) : 0;
 }
 
-/// Between the windows, on every GPU.
-TimeSet untraced_time(const Meter& meter) {
-  if (meter.run().timeline.windows.empty()) return {};
-  std::vector<Interval> traced;
-  for (Index device = 0; device < std::ssize(meter.run().devices); ++device)
-    std::ranges::copy(meter.traced(device).intervals(), std::back_inserter(traced));
-  return TimeSet(TimeSet(std::move(traced)).gaps());
-}
-
 }  // namespace
 
 void replay_recording(const Recording& recording, RunExplanation& explanation) {
@@ -101,7 +92,8 @@ void replay_recording(const Recording& recording, RunExplanation& explanation) {
   for (const Index row : all) scope.time.end = std::max(scope.time.end, timeline.operations.end_ns(row));
 
   Dependencies graph = find_dependencies(timeline, recording.causes, all, recording.collectives);
-  explanation.critical_path = find_critical_path(timeline, recording.causes, graph, untraced_time(recording.meter));
+  const TimeSet left_out = between_windows(recording.meter);
+  explanation.critical_path = find_critical_path(timeline, recording.causes, graph, left_out);
   if (all.size() != steady.size()) graph = find_dependencies(timeline, recording.causes, steady, recording.collectives);
 
   const PinnedRates pinned(run, all, run.repetitions[recording.repetition].controls);
@@ -116,7 +108,6 @@ void replay_recording(const Recording& recording, RunExplanation& explanation) {
   const Interval stepping = part.steps.empty() || !timeline.windows.empty()
                                 ? replayed
                                 : Interval{part.steps.front().time.start, part.steps.back().time.end};
-  const TimeSet left_out = between_windows(recording.meter);
   const Ns more_ns = counted.intervals().empty()
                          ? -left_out.within(replayed)
                          : counted_within(counted, left_out, hull(replayed, stepping)) - replayed.length();

@@ -136,7 +136,7 @@ void Meter::add(std::span<const Index> operations, OpenTotals& open) const {
       alone.add(time, is_compute(work), communicates_[timeline.operations.work[operation]]);
       alone.add_to(open.totals_);
     }
-    if (!is_transfer(work) || (counts_as_graph(work))) continue;
+    if (!is_transfer(work) || counts_as_graph(work)) continue;
     if (transfer_overlaps_[operation]) {
       open.overlapping_transfers_.push_back(operation);
     } else {

@@ -62,10 +62,10 @@ class Meter {
   [[nodiscard]] const Run& run() const { return run_; }
 
  private:
-  /// Operations of one lane compete for the same time: those of one device, or all.
   [[nodiscard]] bool counts_as_graph(const Work& work) const {
     return options_.sampled_as_whole && work.sampled_graph != 0 && work.in_graph;
   }
+  /// Operations of one lane compete for the same time: those of one device, or all.
   [[nodiscard]] Index lane_of(Index operation) const;
   [[nodiscard]] std::vector<bool> find_overlaps(std::span<const Index> by_start, const auto& time_of) const;
   void add_amounts(Index operation, Totals& totals) const;
