@@ -22,9 +22,10 @@ class Buffers {
   static constexpr std::size_t kLimitBytes = 256 << 20;
 
   /// Zeroed and aligned. Empty beyond the bound: CUPTI then drops records and counts them.
-  std::span<std::uint8_t> lend() {
+  std::span<std::uint8_t> lend(std::size_t most_bytes = kLargeBytes) {
     ++requests_;
-    const std::size_t wanted = std::max<std::size_t>((returned_lately_ + returned_before_) / 2, burst_bytes_);
+    const std::size_t wanted =
+        std::min(std::max<std::size_t>((returned_lately_ + returned_before_) / 2, burst_bytes_), most_bytes);
     const std::size_t size = wanted >= kLargeBytes ? kLargeBytes : wanted >= kMiddleBytes ? kMiddleBytes : kSmallBytes;
     auto* memory = lent_bytes_ < kLimitBytes ? static_cast<std::uint8_t*>(std::calloc(1, size)) : nullptr;
     if (memory == nullptr) return {};

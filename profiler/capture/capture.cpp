@@ -67,7 +67,8 @@ void Capture::start_tracer() {
     // Segments would lack the earlier allocations, and give a wrong peak.
     if (!led_ && settings.segment_ns == 0) tracer_->follow_allocations(true);
     attached_ = true;
-    update_window(!setup_.follows_cuda_init);
+    // Other windows record calls in one way whenever they open, and the calibration measures that way.
+    update_window((!settings.windowed() || cost_limit_) && !setup_.follows_cuda_init);
     setup_.attached();
   } catch (const CuptiError& error) {
     failure_ = error.what();

@@ -13,7 +13,8 @@ void CUPTIAPI Tracer::lend_buffer(std::uint8_t** buffer, std::size_t* size, std:
   std::span<std::uint8_t> lent;
   if (Tracer* tracer = active) {
     guarded([&] {
-      lent = tracer->buffers_.lend();
+      // A benchmark flushes after each short batch, and would clear a large buffer for every one.
+      lent = tracer->buffers_.lend(tracer->settings_.benchmarks_lead ? Buffers::kMiddleBytes : Buffers::kLargeBytes);
       tracer->events_.thread_seen();
     });
   }

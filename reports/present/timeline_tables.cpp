@@ -1,10 +1,11 @@
 #include "reports/present/timeline_tables.hpp"
-#include "reports/base/join.hpp"
-#include "reports/measure/sampled_graphs.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "reports/base/join.hpp"
+#include "reports/measure/sampled_graphs.hpp"
 
 namespace gpuwork {
 namespace {

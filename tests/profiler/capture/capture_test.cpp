@@ -227,7 +227,7 @@ TEST_F(Capturing, ARangeOpensAWindowAndOuterRangesStillOwnTheWork) {
   EXPECT_EQ(timeline.windows.size(), 2);
 }
 
-TEST_F(Capturing, AWindowThatIsOpenFromTheStartInterceptsOnlyTheCallsThatItRecords) {
+TEST_F(Capturing, ACostLimitInterceptsOnlyTheCallsThatItRecords) {
   start({.cost_percent = 100});
   launch(2);
   EXPECT_FALSE(stand_in::is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME));
