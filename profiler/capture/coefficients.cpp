@@ -71,10 +71,8 @@ void CoefficientSampler::on_call(CUpti_SubscriberHandle subscriber, CUpti_Callba
   if (function != kPlainLaunch && function != kLaunchWithAttributes) return;
   if (--left_ <= 0) switch_callbacks(subscriber, false);
   if (call.functionParams == nullptr || call.symbolName == nullptr) return;
-  // The variants for a thread's own stream have the same arguments.
-  void** arguments = function == kPlainLaunch
-                         ? static_cast<const cuLaunchKernel_params*>(call.functionParams)->kernelParams
-                         : static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->kernelParams;
+  void** arguments = function == kPlainLaunch ? arguments_of<cuLaunchKernel_params>(call).kernelParams
+                                              : arguments_of<cuLaunchKernelEx_params>(call).kernelParams;
   if (arguments == nullptr) return;
   for (const auto [position, bytes] : parameters_of(call.symbolName)) {
     const std::size_t hash = std::hash<std::string_view>()({static_cast<const char*>(arguments[position]), bytes});

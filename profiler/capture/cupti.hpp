@@ -67,4 +67,10 @@ std::string cupti_version(const Cupti& cupti);
 /// Throws CuptiError with the call, the code and, where there is one, the remedy.
 void check(const Cupti& cupti, CUptiResult result, const char* call);
 
+/// The variants of a function (_ptsz, WithFlags) start with the same arguments.
+template <class Arguments>
+const Arguments& arguments_of(const CUpti_CallbackData& call) {
+  return *static_cast<const Arguments*>(call.functionParams);
+}
+
 }  // namespace gpuwork::capture

@@ -9,12 +9,6 @@
 
 namespace gpuwork::capture {
 
-/// The variants of a function (_ptsz, WithFlags) start with the same arguments.
-template <class Arguments>
-const Arguments& arguments_of(const CUpti_CallbackData& call) {
-  return *static_cast<const Arguments*>(call.functionParams);
-}
-
 struct StreamIds {
   std::int64_t context = 0, stream = kNone;
 };

@@ -17,9 +17,7 @@ void set_cluster(LaunchShape& shape, std::int64_t x, std::int64_t y, std::int64_
   if (x * y * z > 1) shape.cluster = {x, y, z};
 }
 
-template <class Parameters>
-void read_launch(const void* arguments, Launch& launch) {
-  const auto& parameters = *static_cast<const Parameters*>(arguments);
+void read_launch(const auto& parameters, Launch& launch) {
   launch.function = parameters.f;
   if constexpr (requires { parameters.config; }) {
     if (parameters.config == nullptr) return;
@@ -39,18 +37,17 @@ void read_launch(const void* arguments, Launch& launch) {
 Launch launch_in(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   Launch launch{.symbol = call.symbolName, .context = call.context};
   if (call.functionParams == nullptr) return launch;
-  // The forms for a thread's own stream have the same parameters.
   switch (id) {
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz:
-      read_launch<cuLaunchKernelEx_params>(call.functionParams, launch);
+      read_launch(capture::arguments_of<cuLaunchKernelEx_params>(call), launch);
       break;
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz:
-      read_launch<cuLaunchCooperativeKernel_params>(call.functionParams, launch);
+      read_launch(capture::arguments_of<cuLaunchCooperativeKernel_params>(call), launch);
       break;
     default:
-      read_launch<cuLaunchKernel_params>(call.functionParams, launch);
+      read_launch(capture::arguments_of<cuLaunchKernel_params>(call), launch);
   }
   return launch;
 }

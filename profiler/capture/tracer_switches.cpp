@@ -1,0 +1,141 @@
+// How a Tracer turns each kind of record on and off.
+#include <array>
+#include <utility>
+
+#include "profiler/capture/tracer.hpp"
+#include "profiler/capture/waits.hpp"
+#include "reports/journal/loss.hpp"
+
+namespace gpuwork::capture {
+namespace {
+
+CUpti_ActivityKind kernel_kind(KernelTracing kernels) {
+  return kernels == KernelTracing::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+}
+
+}  // namespace
+
+// The sampler cannot be paused while a program launches. So its kernels are traced from the start and between windows
+// too, and the journal's reader drops those.
+void Tracer::hold_kernel_tracing(bool held) {
+  if (std::exchange(kernel_tracing_held_, held) != held) switch_kind(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, held);
+}
+
+void Tracer::switch_kernels(KernelTracing kind, bool on) {
+  if (kernel_tracing_held_) return;
+  const auto work = [&] { switch_kind(kernel_kind(kind), on); };
+  if (on && kind == KernelTracing::concurrent && pc_sampler_) return pc_sampler_->pause_for(work);
+  work();
+}
+
+void Tracer::serve_benchmarks() {
+  set_tracing(std::nullopt);
+  follow_allocations(false);
+  const std::scoped_lock lock(switch_mutex_);
+  hold_kernel_tracing(false);
+  wants_stacks_ = calls_enabled_singly_ = false;
+  called_back_ = decoder_.driver_api().select(is_wait_or_event_call);
+}
+
+void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init) {
+  const std::scoped_lock lock(switch_mutex_);
+  if (out_of_service_ || kernels == tracing_) return;
+  const auto switch_work = [&](KernelTracing kind, bool on) {
+    switch_kernels(kind, on);
+    for (const CUpti_ActivityKind other : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                           CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+      switch_kind(other, on);
+    }
+    if (settings_.graphs == "graph" && !holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
+    if (graph_sampler_) graph_sampler_->set_tracing(on);
+  };
+  if (inside_cuda_init && kernels) calls_enabled_singly_ = settings_.api != "all";
+  // Calls are on first and off last, so that work at a window's edge has its launch.
+  if (!tracing_) switch_calls(true);
+  if (tracing_) switch_work(*tracing_, false);
+  if (kernels) switch_work(*kernels, true);
+  if (!kernels) switch_calls(false);
+  if (!kernels) coefficients_.stop(subscriber_);
+  tracing_ = kernels;
+  switch_migrations();
+}
+
+void Tracer::follow_allocations(bool on) {
+  if (!out_of_service_) switch_kind(CUPTI_ACTIVITY_KIND_MEMORY2, on);
+}
+
+void Tracer::sample_coefficients() {
+  const std::scoped_lock lock(switch_mutex_);
+  if (!out_of_service_ && tracing_ && settings_.api != "none") coefficients_.start(subscriber_);
+}
+
+void Tracer::switch_kind(CUpti_ActivityKind kind, bool on) {
+  const CUptiResult result = on ? cupti_.ActivityEnable(kind) : cupti_.ActivityDisable(kind);
+  try {
+    if (on) check(cupti_, result, "cuptiActivityEnable");
+  } catch (const CuptiError& error) {
+    sink_.write(journal::Loss{{loss::kCaptureFailed}});
+    sink_.write(journal::Warning{{std::string("Capture could not start: ") + error.what() + "."}});
+  }
+}
+
+// Enabling single functions is cheapest, because CUPTI then intercepts no others. But unless that is first done inside
+// cuInit, it succeeds and records nothing. All must then be enabled and the unwanted ones disabled, which slows every
+// call of the runtime for as long as the process lives (seen in CUPTI 13.0).
+void Tracer::switch_calls(bool on) {
+  if (settings_.api == "none") return;
+  // A benchmark's clock is set by polling, which tracing would slow.
+  const auto wanted = [&](std::string_view name) {
+    return is_launch_call(name) || (is_query_call(name) && !settings_.benchmarks_lead);
+  };
+  const auto switch_functions = [&](const ApiNames::Choice& which, bool enable) {
+    for (const auto id : decoder_.runtime_api().select(which)) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
+    for (const auto id : decoder_.driver_api().select(which)) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
+  };
+  if (calls_enabled_singly_) {
+    switch_functions(wanted, on);
+  } else {
+    switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
+    switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
+    if (on && settings_.api != "all") {
+      switch_functions([&](std::string_view name) { return !name.empty() && !wanted(name); }, false);
+    }
+  }
+  // The runtime's calls reach the driver too, with the same correlation id.
+  for (const CUpti_CallbackId id : called_back_) {
+    const bool stays_on = (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off") ||
+                          (graph_sampler_ && GraphSampler::follows(decoder_.driver_api().name(id)));
+    if (!stays_on) cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
+  if (stacks_) stacks_->switch_calls(on && wants_stacks_);
+}
+
+void Tracer::switch_migrations() {
+  const bool on = migrations_usable_ && tracing_;
+  if (on != migrations_on_) switch_kind(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, migrations_on_ = on);
+}
+
+// The counters can be set up only after cuInit, and most programs never need them.
+void Tracer::want_migrations() {
+  const std::scoped_lock lock(switch_mutex_);
+  if (std::exchange(migrations_wanted_, true)) return;
+  const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
+    return CUpti_ActivityUnifiedMemoryCounterConfig{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+                                                    kind, 0, 1};
+  };
+  std::array counters{counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD),
+                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH),
+                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD)};
+  try {
+    check(cupti_, cupti_.ActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size()),
+          "cuptiActivityConfigureUnifiedMemoryCounter");
+    migrations_usable_ = true;
+    switch_migrations();
+  } catch (const CuptiError& error) {
+    sink_.write(journal::Loss{{loss::kCuptiErrors}});
+    sink_.write(journal::Warning{{std::string("Unified-memory migrations are missing: ") + error.what() +
+                                  ". --unified-memory off leaves them out on purpose."}});
+  }
+}
+
+}  // namespace gpuwork::capture
