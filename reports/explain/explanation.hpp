@@ -96,7 +96,7 @@ struct Saving {
   double share = 0;               ///< Of the time that was replayed.
   std::optional<Ns> per_step_ns;  ///< The mean,
   double step_share = 0;          ///< and its share of the mean step.
-  bool is_of_steps = false;       ///< The steps hold most of it.
+  bool is_of_steps = false;       ///< The steps hold most of it, and not just a few of them.
 };
 
 struct CitedLine : CodeLine {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "reports/explain/origin.hpp"
@@ -51,6 +52,14 @@ Origin origin_of_change(const ReplayedPart& part, const HostStacks& stacks, cons
 Saving try_rule(const Rule& rule, const Baseline& baseline, Change& change) {
   rule.propose(baseline.part, change);
   return change.result() == nullptr || change.affected.empty() ? Saving() : baseline.saving_of(*change.result());
+}
+
+double total(std::span<const double> times) { return std::reduce(times.begin(), times.end()); }
+
+/// Whether a tenth of the steps hold nearly all that is saved, so that its mean says nothing of a usual step.
+bool is_of_few(std::vector<double> savings) {
+  std::ranges::sort(savings, std::greater());
+  return total(std::span(savings).first((savings.size() + 5) / 10)) > 0.9 * total(savings);
 }
 
 bool share_operations(const Finding& a, const Finding& b) {
@@ -113,11 +122,14 @@ Saving Baseline::saving_of(const Dependencies& changed) const {
   Saving saving{.ns = std::clamp<Ns>(schedule_.time.end - after.time.end - hidden, 0, whole_ns())};
   saving.share = static_cast<double>(saving.ns) / static_cast<double>(whole_ns());
   if (steps_ < 2) return saving;
-  const auto total = [](const std::vector<double>& times) { return std::reduce(times.begin(), times.end()); };
-  const double before = total(step_times()), saved = std::max(before - total(step_times(after)), 0.0);
+  std::vector<double> savings = step_times();
+  const double before = total(savings);
+  std::ranges::transform(savings, step_times(after), savings.begin(), std::minus());
+  const double saved = std::max(total(savings), 0.0);
   saving.per_step_ns = std::llround(saved / (steps_ - 1));
   saving.step_share = saved / std::max(before, 1.0);
-  saving.is_of_steps = 2 * *saving.per_step_ns * steps_ > saving.ns && saving.step_share >= kLeastSavingShare;
+  saving.is_of_steps = 2 * *saving.per_step_ns * steps_ > saving.ns && saving.step_share >= kLeastSavingShare &&
+                       !is_of_few(std::move(savings));
   return saving;
 }
 

@@ -123,8 +123,12 @@ Table table_of_idle_time(const std::vector<DeviceAccount>& devices) {
 
 Table idle_table(const Run& /*run*/, const Summary& summary) {
   // Without a verdict, only some of the work is in view.
-  return table_of_idle_time(summary.explanation.bottleneck ? summary.explanation.devices
-                                                           : std::vector<DeviceAccount>());
+  const RunExplanation& explanation = summary.explanation;
+  Table table = table_of_idle_time(explanation.bottleneck ? explanation.devices : std::vector<DeviceAccount>());
+  if (explanation.tracer && explanation.tracer->share > 0)
+    table.note =
+        "What tracing adds to a call counts for that call here. The steady state's figures give it to the tracer.";
+  return table;
 }
 
 Table range_time_table(const Run& /*run*/, const Summary& summary) {

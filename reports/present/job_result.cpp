@@ -123,7 +123,7 @@ Document job_document(const JobSummary& job, Depth depth, std::optional<std::siz
   add(Topic::figures, rank_table(job), kJobRows);
   add(Topic::changes, rank_finding_table(job), kJobFindings);
   add(Topic::kernels, job_kernel_table(job), kJobRows);
-  add_whole_job(document, job.whole_job);
+  add_whole_job(document, run, job.whole_job);
   document.add(Topic::more, collective_table(run, summary), Depth::full);
   document.add(Topic::more, job_scope(job));
   return document;

@@ -79,7 +79,7 @@ Document document_of(const Run& run, const Summary& summary, Depth depth, std::o
   }
   (summary.benchmarks.empty() ? add_recording : add_bench)(document, run, summary,
                                                            document.at_most(most_rows.value_or(default_rows(summary))));
-  add_whole_job(document, summary.whole_job);
+  add_whole_job(document, run, summary.whole_job);
   add_qualification(document, run, summary);
   if (depth == Depth::appendix) add_remaining_tables(document, run, summary);
   return document;

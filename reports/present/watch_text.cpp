@@ -75,7 +75,7 @@ std::string idle_growth_text(const LineWords& words, const SlowStepSummary& slow
                      idle_cause_words(slow.gap->cause), origin.empty() ? "" : ", " + origin);
 }
 
-Facts whole_job_facts(const JobTotals& totals) {
+Facts whole_job_facts(const Run& run, const JobTotals& totals) {
   const auto part = [](std::int64_t count, const std::string& text) { return count > 0 ? text : ""; };
   const auto list = [](std::vector<std::string> parts) {
     std::erase(parts, "");
@@ -93,6 +93,8 @@ Facts whole_job_facts(const JobTotals& totals) {
       "The whole job",
       {{"Whole job",
         fmt::format("totals up to {} after its start; the rest is of its last seconds", format_ns(totals.watched_ns))},
+       {"Traced",
+        run.settings.contains("cost") ? "only now and then, under --cost; the totals leave out the rest" : ""},
        {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
                       part(totals.graph_count, counted(totals.graph_count, "whole graph")),
                       part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
@@ -171,9 +173,9 @@ std::string slow_step_text(const Run& run, const SlowStepSummary& slow) {
                                     : "In it, " + join(transformed(causes, &std::pair<Ns, std::string>::second), "; "));
 }
 
-void add_whole_job(Document& document, const std::optional<JobTotals>& totals) {
+void add_whole_job(Document& document, const Run& run, const std::optional<JobTotals>& totals) {
   if (!totals) return;
-  document.add(Topic::figures, whole_job_facts(*totals));
+  document.add(Topic::figures, whole_job_facts(run, *totals));
   document.add(Topic::kernels, whole_job_kernels(*totals), Depth::full);
 }
 

@@ -13,6 +13,6 @@ void add_stuck_work(Document& document, const Run& run, const std::vector<StuckS
 /// One line.
 std::string slow_step_text(const Run& run, const SlowStepSummary& slow);
 
-void add_whole_job(Document& document, const std::optional<JobTotals>& totals);
+void add_whole_job(Document& document, const Run& run, const std::optional<JobTotals>& totals);
 
 }  // namespace gpuwork

@@ -250,6 +250,21 @@ TEST(Tracer, ItsRatesAreTheMachinesOrAssumed) {
   EXPECT_THAT(text_of(toy), HasSubstr("by this machine's rates"));
 }
 
+TEST(Savings, OfAFewStepsAreGivenInAll) {
+  const auto text_with_every = [](int nth) {
+    ToyProgram toy;
+    for (int step = 1; step <= 60; ++step) {
+      toy.kernel("first", 100 * kUs);
+      toy.kernel("narrow", step % nth == 0 ? 1000 * kMs : 10 * kUs, 0, 25);
+      toy.kernel("last", 100 * kUs);
+      toy.wait();
+    }
+    return text_of(toy);
+  };
+  EXPECT_THAT(text_with_every(40), HasSubstr("Launch more blocks; it saves at most 750 ms in all ("));
+  EXPECT_THAT(text_with_every(1), HasSubstr("Launch more blocks; it saves at most 750 ms a step ("));
+}
+
 TEST(Savings, AStepsShareLeavesOutAStartUpBetweenSteps) {
   ToyProgram toy;
   for (int step = 0; step < 60; ++step) {
