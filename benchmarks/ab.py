@@ -67,12 +67,12 @@ def upload(folder: Path, tries: int) -> dict[str, bool]:
     return {f"caught in {hits} of {tries} tries (9 of 10)": hits >= 0.9 * tries}
 
 
-def training(folder: Path, program: Path, tries: int, rounds: int | None) -> dict[str, bool]:
+def training(folder: Path, program: Path, tries: int, time_limit: str | None) -> dict[str, bool]:
     unchanged: list[Word] = [sys.executable, program, "host_us=0"]
     step_ms = float(re.findall(r"median ([\d.]+) ms", output_of(unchanged))[0])
     slower: list[Word] = [sys.executable, program, f"host_us={round(100 * step_ms)}"]
     print(f"A step takes {step_ms} ms, so the slower side has {slower[-1]}.")
-    flags = [] if rounds is None else [f"--rounds={rounds}"]
+    flags = [] if time_limit is None else [f"--time-limit={time_limit}"]
     hits = passes = 0
     for i in range(tries):
         hits += caught(ab(folder / f"slower{i}", unchanged, slower, *flags), STEP_ROWS, "wall_ns")
@@ -88,7 +88,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("program", type=Path, nargs="?")
     parser.add_argument("--tries", type=int, help="default: 10 of upload, 3 of training")
-    parser.add_argument("--rounds", type=int, help="of training (default: as many as ab takes)")
+    parser.add_argument("--time-limit", help="for ab, in each try of training")
     options = parser.parse_args()
     if options.test == "suite":
         return report_targets(suite(options.folder))
@@ -96,7 +96,7 @@ def main() -> int:
         return report_targets(upload(options.folder, options.tries or 10))
     if options.program is None:
         parser.error("training needs PROGRAM")
-    return report_targets(training(options.folder, options.program, options.tries or 3, options.rounds))
+    return report_targets(training(options.folder, options.program, options.tries or 3, options.time_limit))
 
 
 if __name__ == "__main__":
