@@ -18,28 +18,36 @@ constexpr Ns kGraphNodeNs = 2'000;
 
 void CostLimit::write(const journal::Record& record) {
   const auto* kernel = std::get_if<journal::Kernel>(&record);
-  if (std::holds_alternative<journal::Call>(record)) spent_ns_ += kCallNs;
+  if (std::holds_alternative<journal::Call>(record)) ++calls_;
   if (kernel != nullptr && kernel->place.in_graph) spent_ns_ += kGraphNodeNs;
   sink_.write(record);
 }
 
+double CostLimit::share_in_pause() const {
+  const double lasting =
+      static_cast<double>(stretch_.calls * kPausedCallNs) / static_cast<double>(std::max<Ns>(stretch_.run_ns, 1));
+  return std::max(share_ - lasting, kLeastPart * share_);
+}
+
 void CostLimit::update(Ns steady_ns, Ns process_cpu_ns) {
-  if (updated_ns_ == kNone) updated_ns_ = opened_ns_ = steady_ns;
-  const auto earned = [&](Ns ns) -> Ns { return std::llround(share_ * static_cast<double>(ns)); };
-  const Ns spent = spent_ns_.exchange(0);
-  const Ns gained = earned(std::min(steady_ns - std::exchange(updated_ns_, steady_ns),
-                                    process_cpu_ns - std::exchange(cpu_ns_, process_cpu_ns)));
-  credit_ns_ += gained - spent;
-  stretch_ns_ += spent;
+  if (updated_ns_ == kNone) updated_ns_ = stretch_.opened_ns = steady_ns;
+  const auto part_of = [](Ns ns, double share) -> Ns { return std::llround(share * static_cast<double>(ns)); };
+  const Ns run_ns = std::min(steady_ns - std::exchange(updated_ns_, steady_ns),
+                             process_cpu_ns - std::exchange(cpu_ns_, process_cpu_ns));
+  const std::int64_t calls = calls_.exchange(0);
+  const Ns spent_ns = spent_ns_.exchange(0) + calls * kCallNs, most_credit_ns = part_of(kLongestSavingNs, share_);
+  stretch_.calls += calls;
+  stretch_.cost_ns += spent_ns;
+  if (allows_) stretch_.run_ns += run_ns;
+  credit_ns_ += part_of(run_ns, allows_ ? share_ : share_in_pause()) - spent_ns;
   if (!allows_) {
     // The last stretch may have been long and cheap.
-    if (credit_ns_ < std::min(stretch_ns_, earned(kLongestSavingNs))) return;
-    stretch_ns_ = 0;
-    opened_ns_ = steady_ns;
+    if (credit_ns_ < std::min(stretch_.cost_ns, most_credit_ns)) return;
+    stretch_ = {.opened_ns = steady_ns};
     allows_ = true;
   }
-  credit_ns_ = std::min(credit_ns_, earned(kLongestSavingNs));
-  if (credit_ns_ < 0 && steady_ns - opened_ns_ >= kLeastStretchNs) allows_ = false;
+  credit_ns_ = std::min(credit_ns_, most_credit_ns);
+  if (credit_ns_ < 0 && steady_ns - stretch_.opened_ns >= kLeastStretchNs) allows_ = false;
 }
 
 }  // namespace gpuwork::capture

@@ -8,11 +8,15 @@
 namespace gpuwork::capture {
 
 /// The time in which the process runs earns credit, and tracing spends it. Tracing stops when the credit is spent, and
-/// starts again when there is as much as its last stretch cost.
+/// starts again when there is as much as its last stretch cost. Calls stay slower in a pause, which so earns less.
 class CostLimit final : public journal::Sink {
  public:
   /// A limit must hold on a slow host too. Under PyTorch, a call with its stack has cost from 5 to 11 us.
   static constexpr Ns kCallNs = 13'000;
+  /// What CUPTI goes on adding to a launch with cold caches, once it has traced any work.
+  static constexpr Ns kPausedCallNs = 1'800;
+  /// Tracing gets this part of the limit even if the pauses cost all of it.
+  static constexpr double kLeastPart = 0.25;
 
   CostLimit(journal::Sink& sink, double percent) : sink_(sink), share_(percent / 100) {}
 
@@ -25,11 +29,21 @@ class CostLimit final : public journal::Sink {
   void update(Ns steady_ns, Ns process_cpu_ns);
 
  private:
+  struct Stretch {
+    Ns opened_ns = 0, run_ns = 0, cost_ns = 0;
+    std::int64_t calls = 0;
+  };
+
+  /// Calls cannot be counted in a pause, so they are taken to come as often as in the stretch before it.
+  [[nodiscard]] double share_in_pause() const;
+
   journal::Sink& sink_;
   const double share_;
   std::atomic<Ns> spent_ns_{0};
+  std::atomic<std::int64_t> calls_{0};
   std::atomic<bool> allows_{true};
-  Ns updated_ns_ = kNone, opened_ns_ = kNone, cpu_ns_ = 0, credit_ns_ = 0, stretch_ns_ = 0;
+  Ns updated_ns_ = kNone, cpu_ns_ = 0, credit_ns_ = 0;
+  Stretch stretch_;
 };
 
 }  // namespace gpuwork::capture

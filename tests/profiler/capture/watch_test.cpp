@@ -138,20 +138,34 @@ struct DiscardingSink final : journal::Sink {
   void write(const journal::Record& /*record*/) override {}
 };
 
-TEST(CostLimit, HoldsTheCostToItsShareOfTheTimeInWhichTheProcessRuns) {
-  constexpr Ns kTickNs = 100'000'000, kCallNs = capture::CostLimit::kCallNs, kTicks = 6000;
-  for (const auto& [calls, idle_ticks] : {std::pair(3000, 0), {3000, 1}, {100, 0}}) {
-    DiscardingSink sink;
-    capture::CostLimit limit(sink, 1);
-    Ns spent = 0, now = 0;
-    for (Ns tick = 1; tick <= kTicks; ++tick) {
-      for (int i = 0; i < calls && limit.allows(); ++i, spent += kCallNs) limit.write(journal::Call{});
-      for (int i = 0; i <= idle_ticks; ++i) limit.update(now += kTickNs, tick * kTickNs);
-    }
-    const double share = static_cast<double>(spent) / (kTicks * kTickNs);
-    EXPECT_NEAR(share, std::min(0.01, static_cast<double>(calls) * kCallNs / kTickNs), 0.0003) << calls;
+struct CostShares {
+  double tracing = 0, pauses = 0;
+};
+
+/// Under a limit of 1%, for a process that makes so many calls in a tick and then rests for `idle_ticks`.
+CostShares costs_of(int calls, int idle_ticks = 0) {
+  using capture::CostLimit;
+  constexpr Ns kTickNs = 100'000'000, kTicks = 12'000;
+  DiscardingSink sink;
+  CostLimit limit(sink, 1);
+  Ns tracing = 0, pauses = 0, now = 0;
+  for (Ns tick = 1; tick <= kTicks; ++tick) {
+    if (!limit.allows()) pauses += calls * CostLimit::kPausedCallNs;
+    for (int i = 0; i < calls && limit.allows(); ++i, tracing += CostLimit::kCallNs) limit.write(journal::Call{});
+    for (int i = 0; i <= idle_ticks; ++i) limit.update(now += kTickNs, tick * kTickNs);
   }
+  return {static_cast<double>(tracing) / (kTicks * kTickNs), static_cast<double>(pauses) / (kTicks * kTickNs)};
 }
+
+TEST(CostLimit, HoldsTracingAndItsPausesToTheirShareOfTheTimeInWhichTheProcessRuns) {
+  for (const auto& [calls, idle_ticks] : {std::pair(100, 0), {300, 0}, {300, 1}}) {
+    const CostShares costs = costs_of(calls, idle_ticks);
+    EXPECT_NEAR(costs.tracing + costs.pauses, 0.01, 0.0003) << calls;
+  }
+  EXPECT_EQ(costs_of(50).pauses, 0);
+}
+
+TEST(CostLimit, StillTracesALittleIfThePausesAloneCostMore) { EXPECT_NEAR(costs_of(3000).tracing, 0.0025, 0.0003); }
 
 }  // namespace
 }  // namespace gpuwork::test
