@@ -86,6 +86,9 @@ inline bool is_part_of_watched_job(const Run& run) {
   return run.settings.contains("keep") && !run.timeline.windows.empty();
 }
 
+/// Whether `watch` was told to trace only now and then.
+inline bool has_cost_limit(const Run& run) { return run.settings.contains("cost"); }
+
 /// Whether `record` was told to trace only parts of the program.
 inline bool has_windows(const Run& run) {
   return run.settings.contains("range") || run.settings.contains("profiler_api") || run.settings.contains("delay") ||

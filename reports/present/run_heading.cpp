@@ -36,9 +36,8 @@ std::string describe_origin(const Run& run, const Summary& summary) {
        summary.wall_ns && is_recording
            ? format_duration(static_cast<double>(*summary.wall_ns)) + (summary.repetitions > 1 ? " each" : "")
            : "",
-       has_windows(run) || run.settings.contains("cost")
-           ? "traced in " + counted(std::ssize(run.timeline.windows), "window")
-           : "",
+       has_windows(run) || has_cost_limit(run) ? "traced in " + counted(std::ssize(run.timeline.windows), "window")
+                                               : "",
        failed == run.repetitions.end() ? "" : fmt::format("exit status {}", failed->exit_status.value_or(0))});
 }
 

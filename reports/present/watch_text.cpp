@@ -51,7 +51,7 @@ std::string queue_text(const Run& run, const Hang& hang) {
   if (hang.waits_for_stream) text += fmt::format(" It waits for the work on stream {}.", *hang.waits_for_stream);
   if (!hang.is_certain() && hang.behind > 0)
     text += " The queue still moved when it was seen, so the work that hangs may be one of those.";
-  if (run.settings.contains("cost")) text += " Under --cost, it may itself wait behind work that was not traced.";
+  if (has_cost_limit(run)) text += " Under --cost, it may itself wait behind work that was not traced.";
   return text;
 }
 
@@ -93,8 +93,7 @@ Facts whole_job_facts(const Run& run, const JobTotals& totals) {
       "The whole job",
       {{"Whole job",
         fmt::format("totals up to {} after its start; the rest is of its last seconds", format_ns(totals.watched_ns))},
-       {"Traced",
-        run.settings.contains("cost") ? "only now and then, under --cost; the totals leave out the rest" : ""},
+       {"Traced", has_cost_limit(run) ? "only now and then, under --cost; the totals leave out the rest" : ""},
        {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
                       part(totals.graph_count, counted(totals.graph_count, "whole graph")),
                       part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},
