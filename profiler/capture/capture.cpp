@@ -219,7 +219,8 @@ std::chrono::nanoseconds Capture::background_turn(bool waited_for) {
   }
   if (led_) return 1h;  // Benchmarks save when they are between rows.
   const std::int64_t now = journal::now().unix_ns;
-  return std::min(kFlushPeriod, std::chrono::nanoseconds(clock_window(setup_.settings, now).changes_unix_ns - now));
+  const Ns period_ns = cost_limit_ ? cost_limit_->period_ns(kFlushPeriod.count()) : kFlushPeriod.count();
+  return std::chrono::nanoseconds(std::min(period_ns, clock_window(setup_.settings, now).changes_unix_ns - now));
 }
 
 void Capture::watch_for_hangs() {

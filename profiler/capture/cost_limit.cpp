@@ -11,6 +11,9 @@ namespace {
 constexpr Ns kLeastStretchNs = 200'000'000;
 /// A quiet spell must not pay for a long costly one.
 constexpr Ns kLongestSavingNs = 5'000'000'000;
+/// What is spent beyond the credit between two updates is repaid by a longer pause. A short run ends before that, so
+/// updates are closer at first.
+constexpr Ns kEarlyPeriodNs = 20'000'000;
 /// A graph's launch prepares each node that is traced.
 constexpr Ns kGraphNodeNs = 2'000;
 
@@ -30,7 +33,7 @@ double CostLimit::share_in_pause() const {
 }
 
 void CostLimit::update(Ns steady_ns, Ns process_cpu_ns) {
-  if (updated_ns_ == kNone) updated_ns_ = stretch_.opened_ns = steady_ns;
+  if (updated_ns_ == kNone) started_ns_ = updated_ns_ = stretch_.opened_ns = steady_ns;
   const auto part_of = [](Ns ns, double share) -> Ns { return std::llround(share * static_cast<double>(ns)); };
   const Ns run_ns = std::min(steady_ns - std::exchange(updated_ns_, steady_ns),
                              process_cpu_ns - std::exchange(cpu_ns_, process_cpu_ns));
@@ -48,6 +51,11 @@ void CostLimit::update(Ns steady_ns, Ns process_cpu_ns) {
   }
   credit_ns_ = std::min(credit_ns_, most_credit_ns);
   if (credit_ns_ < 0 && steady_ns - stretch_.opened_ns >= kLeastStretchNs) allows_ = false;
+}
+
+Ns CostLimit::period_ns(Ns usual_ns) const {
+  const bool is_early = started_ns_ != kNone && updated_ns_ - started_ns_ < kLongestSavingNs;
+  return allows_ && is_early ? std::min(kEarlyPeriodNs, usual_ns) : usual_ns;
 }
 
 }  // namespace gpuwork::capture

@@ -25,8 +25,10 @@ class CostLimit final : public journal::Sink {
   void add_switch(Ns took_ns) { spent_ns_ += took_ns; }
 
   [[nodiscard]] bool allows() const { return allows_; }
-  /// One thread calls it, about every tenth of a second.
+  /// One thread calls these two.
   void update(Ns steady_ns, Ns process_cpu_ns);
+  /// How soon the next update is due, if it would otherwise come after `usual_ns`.
+  [[nodiscard]] Ns period_ns(Ns usual_ns) const;
 
  private:
   struct Stretch {
@@ -42,7 +44,7 @@ class CostLimit final : public journal::Sink {
   std::atomic<Ns> spent_ns_{0};
   std::atomic<std::int64_t> calls_{0};
   std::atomic<bool> allows_{true};
-  Ns updated_ns_ = kNone, cpu_ns_ = 0, credit_ns_ = 0;
+  Ns started_ns_ = kNone, updated_ns_ = kNone, cpu_ns_ = 0, credit_ns_ = 0;
   Stretch stretch_;
 };
 

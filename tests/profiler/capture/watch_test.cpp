@@ -167,5 +167,35 @@ TEST(CostLimit, HoldsTracingAndItsPausesToTheirShareOfTheTimeInWhichTheProcessRu
 
 TEST(CostLimit, StillTracesALittleIfThePausesAloneCostMore) { EXPECT_NEAR(costs_of(3000).tracing, 0.0025, 0.0003); }
 
+TEST(CostLimit, HoldsTracingToItsShareOfARunThatEndsBeforeADebtIsRepaid) {
+  using capture::CostLimit;
+  constexpr Ns kUsualNs = 100'000'000, kBetweenCallsNs = 50'000, kLoopNs = 1'000'000'000;
+  for (Ns set_up = 1'000'000'000; set_up < 1'100'000'000; set_up += 10'000'000) {
+    DiscardingSink sink;
+    CostLimit limit(sink, 1);
+    Ns tracing = 0;
+    for (Ns now = 0, due = 0; now < set_up + kLoopNs; now += kBetweenCallsNs) {
+      if (now >= due) {
+        limit.update(now, now);
+        due = now + limit.period_ns(kUsualNs);
+      }
+      if (now < set_up || !limit.allows()) continue;
+      limit.write(journal::Call{});
+      tracing += CostLimit::kCallNs;
+    }
+    EXPECT_GT(tracing, set_up / 100);
+    EXPECT_LT(tracing, (set_up + kLoopNs) / 100) << set_up;
+  }
+}
+
+TEST(CostLimit, AsksForNoMoreUpdatesThanUsualInALongRun) {
+  DiscardingSink sink;
+  capture::CostLimit limit(sink, 1);
+  limit.update(0, 0);
+  limit.update(60'000'000'000, 0);
+  EXPECT_TRUE(limit.allows());
+  EXPECT_EQ(limit.period_ns(100'000'000), 100'000'000);
+}
+
 }  // namespace
 }  // namespace gpuwork::test
