@@ -44,10 +44,7 @@ class Assembler::File final : public Sink {
 
   FileState finish() {
     if (state_.process == kNone) return state_;
-    links_.seal(timeline_.calls.start_ns);
-    for (std::size_t i = 0; i < launches_.size(); ++i) {
-      timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
-    }
+    link_operations();
     for (const auto& [operation, copy] : peer_copies_) timeline_.operations.work[operation] = work_of(copy);
     graph_replays_.mark(timeline_, launches_, owner_.works_);
     stacks_.finish(links_);
@@ -285,6 +282,15 @@ class Assembler::File final : public Sink {
 
   void close_range(Index range, Ns end) {
     timeline_.ranges.duration_ns[range] = std::max<Ns>(0, end - timeline_.ranges.start_ns[range]);
+  }
+
+  void link_operations() {
+    links_.seal(timeline_.calls);
+    for (std::size_t i = 0; i < launches_.size(); ++i) {
+      timeline_.operations.call[first_operation_ + i] = links_.find(launches_[i]);
+    }
+    if (std::ranges::any_of(launches_, [&](std::int64_t launch) { return links_.is_ambiguous(launch); }))
+      add_warning(run_, "CUPTI gave several calls the same id, so their work has no launch, range or line of code.");
   }
 
   void count_untimed_work() {

@@ -93,6 +93,7 @@ Index FileStacks::of_call(std::int64_t correlation) const {
 
 void FileStacks::finish(CallLinks& links) {
   std::vector<Index>& stacks = timeline_.calls.stack;
+  std::erase_if(of_calls_, [&](const auto& each) { return links.is_ambiguous(each.first); });
   for (const auto& [correlation, stack] : of_calls_) {
     if (const Index call = links.find(correlation); call != kNone && stacks[call] == kNone) stacks[call] = stack;
   }

@@ -8,11 +8,17 @@ void CallLinks::add(std::int64_t correlation, Index call) {
   if (correlation != 0) calls_.emplace_back(correlation, call);
 }
 
-void CallLinks::seal(std::span<const Ns> call_starts) {
+void CallLinks::seal(const Calls& calls) {
   const auto before = [&](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : call_starts[a.second] < call_starts[b.second];
+    return a.first != b.first ? a.first < b.first : calls.start_ns[a.second] < calls.start_ns[b.second];
   };
   if (!std::is_sorted(calls_.begin(), calls_.end(), before)) std::sort(calls_.begin(), calls_.end(), before);
+  std::pair<std::int64_t, Index> outer;
+  for (const auto& [correlation, call] : calls_) {
+    if (correlation != outer.first) outer = {correlation, call};
+    if (calls.start_ns[call] > calls.end_ns(outer.second)) ambiguous_.insert(correlation);
+  }
+  if (!ambiguous_.empty()) std::erase_if(calls_, [&](const auto& call) { return is_ambiguous(call.first); });
 }
 
 Index CallLinks::find(std::int64_t correlation) {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <set>
 #include <utility>
 #include <vector>
 
-#include "reports/model/types.hpp"
+#include "reports/model/timeline.hpp"
 
 namespace gpuwork::journal {
 
@@ -15,13 +15,16 @@ class CallLinks {
   void add(std::int64_t correlation, Index call);
 
   /// Call it once, after the last `add`. Of nested calls that share an id, the one that starts first stands for both.
-  void seal(std::span<const Ns> call_starts);
+  void seal(const Calls& calls);
+  /// Whether calls that follow one another have this id, which then leads to none of them.
+  [[nodiscard]] bool is_ambiguous(std::int64_t correlation) const { return ambiguous_.contains(correlation); }
 
   /// The call, or kNone. It is fastest when ids are asked for in order.
   Index find(std::int64_t correlation);
 
  private:
   std::vector<std::pair<std::int64_t, Index>> calls_;
+  std::set<std::int64_t> ambiguous_;
   std::size_t last_found_ = 0;
 };
 

@@ -63,6 +63,17 @@ TEST_F(Journal, CutAtAnyByteItReadsUpToTheLastWholeBlock) {
   }
 }
 
+TEST_F(Journal, AnIdThatCallsShareOneAfterAnotherLinksToNoneOfThem) {
+  launch(1, 100, 120);
+  add(Call{at(101), 3, {1}, {"cuLaunchKernel"}, 42});
+  launch(2, 200, 220);
+  launch(2, 300, 320);
+  launch(3, 400, 420);
+  const gpuwork::Run run = finish();
+  EXPECT_EQ(run.timeline.operations.call, (std::vector<Index>{0, kNone, kNone, 4}));
+  EXPECT_NE(run.warnings.at(0).find("the same id"), std::string::npos);
+}
+
 TEST_F(Journal, WholeGraphsBetweenWindowsAreLeftOut) {
   add(Document{{R"({"settings": {"delay": "1s"}})"}});
   add(WindowEdge{at(0), false});
