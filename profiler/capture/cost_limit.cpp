@@ -27,6 +27,8 @@ void CostLimit::write(const journal::Record& record) {
 }
 
 double CostLimit::share_in_pause() const {
+  // The first stretch holds the start-up, and so tells nothing of how often calls come.
+  if (stretch_.opened_ns == started_ns_) return kLeastPart * share_;
   const double lasting =
       static_cast<double>(stretch_.calls * kPausedCallNs) / static_cast<double>(std::max<Ns>(stretch_.run_ns, 1));
   return std::max(share_ - lasting, kLeastPart * share_);

@@ -188,6 +188,19 @@ TEST(CostLimit, HoldsTracingToItsShareOfARunThatEndsBeforeADebtIsRepaid) {
   }
 }
 
+TEST(CostLimit, AQuietStartUpDoesNotShortenTheFirstPause) {
+  using capture::CostLimit;
+  constexpr Ns kTickNs = 100'000'000, kCalls = 2000;
+  DiscardingSink sink;
+  CostLimit limit(sink, 1);
+  Ns now = 0;
+  for (; now < 20 * kTickNs; now += kTickNs) limit.update(now, now);
+  for (int i = 0; i < kCalls; ++i) limit.write(journal::Call{});
+  const Ns closed = now;
+  for (limit.update(now, now); !limit.allows(); limit.update(now, now)) now += kTickNs;
+  EXPECT_GE(static_cast<double>(now - closed) * CostLimit::kLeastPart / 100, kCalls * CostLimit::kCallNs);
+}
+
 TEST(CostLimit, AsksForNoMoreUpdatesThanUsualInALongRun) {
   DiscardingSink sink;
   capture::CostLimit limit(sink, 1);
