@@ -89,7 +89,10 @@ class Tracer {
   void switch_kind(CUpti_ActivityKind kind, bool on);
   void hold_kernel_tracing(bool held);
   void switch_kernels(KernelTracing kind, bool on);
+  [[nodiscard]] bool records_call(std::string_view name) const;
   void switch_calls(bool on);
+  void switch_call_records(bool on);
+  void switch_callbacks(const std::function<bool(CUpti_CallbackId)>& is_on);
   void switch_migrations();
   void want_migrations();
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
@@ -116,6 +119,7 @@ class Tracer {
 
   std::atomic<bool> had_context_{false};
   std::atomic<bool> out_of_service_{false};  // Stopped, shut down by CUPTI or taken over: CUPTI is left alone.
+  std::atomic<bool> keeps_hooks_{settings_.windowed() && !settings_.benchmarks_lead}, between_windows_{false};
   std::int64_t requests_at_last_tick_ = 0;
   int quiet_ticks_ = 0;
 

@@ -48,7 +48,8 @@ void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, C
 void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   if (id >= ApiNames::kIdLimit) return;
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
-  if (!entering && host_waits_[id]) {
+  const bool in_window = !between_windows_.load(std::memory_order_relaxed);
+  if (in_window && !entering && host_waits_[id]) {
     if (events_.wait_has_ended)
       events_.wait_has_ended(std::get<journal::Wait>(describe_wait(cupti_, decoder_.driver_api(), id, call)));
     events_.host_has_waited();
@@ -64,6 +65,7 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
     case CUPTI_DRIVER_TRACE_CBID_cuProfilerStop:
       return events_.profiler_api(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     default:
+      if (!in_window) return;
       coefficients_.on_call(subscriber_, id, call);
       if (waits_and_events_[id]) {
         sink_.write(describe_wait(cupti_, decoder_.driver_api(), id, call));

@@ -29,6 +29,7 @@ void Tracer::switch_kernels(KernelTracing kind, bool on) {
 }
 
 void Tracer::serve_benchmarks() {
+  keeps_hooks_ = false;
   set_tracing(std::nullopt);
   follow_allocations(false);
   const std::scoped_lock lock(switch_mutex_);
@@ -54,8 +55,8 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   if (!tracing_) switch_calls(true);
   if (tracing_) switch_work(*tracing_, false);
   if (kernels) switch_work(*kernels, true);
-  if (!kernels) switch_calls(false);
   if (!kernels) coefficients_.stop(subscriber_);
+  if (!kernels) switch_calls(false);
   tracing_ = kernels;
   switch_migrations();
 }
@@ -79,35 +80,57 @@ void Tracer::switch_kind(CUpti_ActivityKind kind, bool on) {
   }
 }
 
+// A benchmark's clock is set by polling, which tracing would slow.
+bool Tracer::records_call(std::string_view name) const {
+  return is_launch_call(name) || (is_query_call(name) && !settings_.benchmarks_lead);
+}
+
+// CUPTI unhooks a function that has neither records nor a callback. It never sees the end of a call that is under way
+// then, and gives that call's id to all the thread's later ones (seen in CUPTI 13.0). So between windows, callbacks
+// that do nothing hold the hooks.
+void Tracer::switch_calls(bool on) {
+  if (settings_.api == "none") return;
+  const bool holds = keeps_hooks_ && !on;
+  if (holds) {
+    between_windows_ = true;
+    switch_callbacks([](CUpti_CallbackId) { return true; });
+  }
+  switch_call_records(on);
+  if (!holds) {
+    switch_callbacks([&](CUpti_CallbackId id) { return on && std::ranges::binary_search(called_back_, id); });
+    between_windows_ = false;
+  }
+  if (stacks_) stacks_->switch_calls(on && wants_stacks_);
+}
+
 // Enabling single functions is cheapest, because CUPTI then intercepts no others. But unless that is first done inside
 // cuInit, it succeeds and records nothing. All must then be enabled and the unwanted ones disabled, which slows every
 // call of the runtime for as long as the process lives (seen in CUPTI 13.0).
-void Tracer::switch_calls(bool on) {
-  if (settings_.api == "none") return;
-  // A benchmark's clock is set by polling, which tracing would slow.
-  const auto wanted = [&](std::string_view name) {
-    return is_launch_call(name) || (is_query_call(name) && !settings_.benchmarks_lead);
-  };
+void Tracer::switch_call_records(bool on) {
+  // The runtime's functions would need hooks of their own, which would cost a launch twice between windows.
+  const bool only_driver = calls_enabled_singly_ && keeps_hooks_;
   const auto switch_functions = [&](const ApiNames::Choice& which, bool enable) {
-    for (const auto id : decoder_.runtime_api().select(which)) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
+    if (!only_driver) {
+      for (const auto id : decoder_.runtime_api().select(which)) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
+    }
     for (const auto id : decoder_.driver_api().select(which)) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
   };
-  if (calls_enabled_singly_) {
-    switch_functions(wanted, on);
-  } else {
-    switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
-    switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
-    if (on && settings_.api != "all") {
-      switch_functions([&](std::string_view name) { return !name.empty() && !wanted(name); }, false);
-    }
-  }
-  // The runtime's calls reach the driver too, with the same correlation id.
-  for (const CUpti_CallbackId id : called_back_) {
+  if (calls_enabled_singly_) return switch_functions([&](std::string_view name) { return records_call(name); }, on);
+  switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
+  switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
+  if (on && settings_.api != "all")
+    switch_functions([&](std::string_view name) { return !name.empty() && !records_call(name); }, false);
+}
+
+// The runtime's calls reach the driver too, with the same correlation id.
+void Tracer::switch_callbacks(const std::function<bool(CUpti_CallbackId)>& is_on) {
+  const ApiNames& api = decoder_.driver_api();
+  const auto recorded = [&](std::string_view name) { return records_call(name); };
+  for (const CUpti_CallbackId id : keeps_hooks_ ? api.select(recorded) : called_back_) {
     const bool stays_on = (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off") ||
-                          (graph_sampler_ && GraphSampler::follows(decoder_.driver_api().name(id)));
-    if (!stays_on) cupti_.EnableCallback(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+                          (graph_sampler_ && GraphSampler::follows(api.name(id)));
+    if (!stays_on) cupti_.EnableCallback(is_on(id) ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
-  if (stacks_) stacks_->switch_calls(on && wants_stacks_);
 }
 
 void Tracer::switch_migrations() {
@@ -118,7 +141,7 @@ void Tracer::switch_migrations() {
 // The counters can be set up only after cuInit, and most programs never need them.
 void Tracer::want_migrations() {
   const std::scoped_lock lock(switch_mutex_);
-  if (std::exchange(migrations_wanted_, true)) return;
+  if (settings_.unified_memory == "off" || std::exchange(migrations_wanted_, true)) return;
   const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
     return CUpti_ActivityUnifiedMemoryCounterConfig{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
                                                     kind, 0, 1};

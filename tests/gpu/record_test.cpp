@@ -74,6 +74,17 @@ TEST_F(Record, WindowsOpenAndCloseWhileThreadsLaunch) {
   EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
   EXPECT_GT(result.run.timeline.windows.size(), 5);
   EXPECT_GT(result.kernels(), 1000);
+  EXPECT_LT(result.unlinked(), result.kernels() / 100) << result.outcome.err;
+}
+
+TEST_F(Record, WorkKeepsItsLaunchesAfterACostLimitHasClosedAWindowWhileThreadsLaunch) {
+  const std::filesystem::path watched = folder / "watched";
+  const Outcome outcome =
+      run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(watched) + " -- " + guest() + " threads 4000");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Measured result{outcome, load_run(watched)};
+  EXPECT_GT(result.run.timeline.windows.size(), 1);
+  EXPECT_LT(result.unlinked(), std::ssize(result.run.timeline.operations) / 100) << outcome.err;
 }
 
 TEST_F(Record, TracesGraphsByNodeOrWhole) {

@@ -39,10 +39,11 @@ struct State {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   CUpti_CallbackFunc callback = nullptr;
   void* subscriber = nullptr;
-  std::set<int> kinds, runtime_calls, driver_callbacks;
+  std::set<int> kinds, runtime_calls, driver_calls, driver_callbacks;
   std::list<Buffer> buffers;
   std::size_t dropped = 0;
   std::uint32_t correlation = 0;
+  bool is_inside_call = false;    // As far as CUPTI knows: it has missed that call's end.
   bool intercepts_early = false;  // Functions that are first enabled after cuInit give no records.
   bool held = false, occupied = false, refusing = false, taken = false, expects_zeroes = false;
   std::int64_t clock_offset_ns = 0;
@@ -88,14 +89,22 @@ CUptiResult switch_member(std::set<int> State::*set, unsigned member, bool on) {
 
 std::uint32_t next_correlation() {
   const std::scoped_lock lock(mutex);
-  return ++state.correlation;
+  return state.is_inside_call ? state.correlation : ++state.correlation;
+}
+
+bool is_hooked(CUpti_CallbackId id) {
+  const std::scoped_lock lock(mutex);
+  return state.driver_callbacks.contains(static_cast<int>(id)) || state.driver_calls.contains(static_cast<int>(id));
 }
 
 void write_call(std::uint32_t id, std::uint64_t time) {
   constexpr CUpti_CallbackId kLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+  constexpr CUpti_CallbackId kDriverLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
+  const auto thread = static_cast<std::uint32_t>(gettid());
   if (is_enabled(CUPTI_ACTIVITY_KIND_RUNTIME) || (state.intercepts_early && state.runtime_calls.contains(kLaunch))) {
-    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0,
-                             static_cast<std::uint32_t>(gettid()), id});
+    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, kLaunch, time, time + 10, 0, thread, id});
+  } else if (state.intercepts_early && state.driver_calls.contains(kDriverLaunch)) {
+    append(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, kDriverLaunch, time, time + 10, 0, thread, id});
   }
 }
 
@@ -146,7 +155,7 @@ void create_context() {
   const CUpti_ResourceData resource{};
   state.callback(state.subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &resource);
   const std::scoped_lock lock(mutex);
-  state.intercepts_early = !state.runtime_calls.empty();
+  state.intercepts_early = !state.runtime_calls.empty() || !state.driver_calls.empty();
   append_device();
 }
 
@@ -250,6 +259,7 @@ void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::func
                         const void* arguments) {
   std::unique_lock lock(mutex);
   const bool followed = state.driver_callbacks.contains(static_cast<int>(id));
+  const bool was_hooked = is_hooked(id);
   lock.unlock();
   CUresult result = CUDA_SUCCESS;
   std::uint64_t correlation_data = 0;
@@ -261,6 +271,9 @@ void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::func
                           .correlationData = &correlation_data};
   if (followed) state.callback(state.subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
   result = effect();
+  lock.lock();
+  if (was_hooked && !is_hooked(id)) state.is_inside_call = true;
+  lock.unlock();
   call.callbackSite = CUPTI_API_EXIT;
   if (followed) state.callback(state.subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
 }
@@ -299,6 +312,9 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return switch_member(&State::kinds, kind, false); }
 CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t on) {
   return switch_member(&State::runtime_calls, id, on != 0);
+}
+CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId id, std::uint8_t on) {
+  return switch_member(&State::driver_calls, id, on != 0);
 }
 CUptiResult cuptiEnableCallback(std::uint32_t on, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
                                 CUpti_CallbackId id) {
@@ -379,7 +395,6 @@ CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemo
   return CUPTI_SUCCESS;
 }
 CUptiResult cuptiActivityEnableDeviceGraph(std::uint8_t) { return CUPTI_SUCCESS; }
-CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, std::uint8_t) { return CUPTI_SUCCESS; }
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute which, std::size_t*, void* value) {
   if (which == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER) state.expects_zeroes = *static_cast<char*>(value) != 0;
   return CUPTI_SUCCESS;

@@ -42,7 +42,8 @@ void take_over_buffers();
 void refuse_to_enable();
 void fail_fatally();
 void call_driver(CUpti_CallbackId id, const void* arguments = nullptr);
-/// Calls back at the entry and the exit, if that is enabled.
+/// Calls back at the entry and the exit, if that is enabled. If the function loses both its callback and its records
+/// meanwhile, all later launches share an id.
 void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect,
                         const void* arguments = nullptr);
 
