@@ -80,7 +80,7 @@ class VerdictText {
       case Limiter::communication:
         return fmt::format("Limited by communication: exchanges between GPUs that no computation hides take {}.", time);
       default:
-        if (wait_ == IdleCause::unknown) {
+        if (verdict_.is_unknown) {
           return fmt::format(
               "Limited by something that the trace does not show: no work is seen to run for {}. Work may be missing "
               "from it, or another process may have the GPU.",
@@ -172,6 +172,7 @@ std::optional<Bottleneck> judge_limit(const TimeAccount& account, bool of_steps)
 
   const VerdictText text(verdict, idle);
   if (2 * times[verdict.limit] > times.total()) {
+    verdict.is_unknown = verdict.limit == Limiter::waiting && chief_wait(idle) == IdleCause::unknown;
     verdict.text = text.of_one_part();
   } else {
     verdict.text = busy ? text.of_a_busy_gpu(static_cast<double>(account.busy_ns) / static_cast<double>(times.total()))

@@ -88,7 +88,8 @@ struct Bottleneck {
   TimesBy<Limiter> time_ns;  ///< With `tracer_ns`, they sum to the span.
   bool of_steps = false;     ///< Of the steps after warm-up, and not of the whole run.
   Ns tracer_ns = 0;
-  std::string text;  ///< "Limited by kernels: they run for 81% of the time."
+  std::string text;         ///< "Limited by kernels: they run for 81% of the time."
+  bool is_unknown = false;  ///< For most of the time, the trace does not show what the GPU waits for.
 };
 
 struct Saving {

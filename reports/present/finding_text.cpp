@@ -122,7 +122,8 @@ std::vector<std::string> opening_sentences(const Run& run, const Summary& summar
     sentences.push_back(
         fmt::format("Best change{}: {}; it {}.{}", best.benchmark.empty() ? "" : ", for " + best.benchmark, best.title,
                     describe_saving(best, explanation), places.empty() ? "" : " It applies " + places + "."));
-  } else if (!sentences.empty() && in_kernel.empty()) {
+  } else if (!sentences.empty() && in_kernel.empty() &&
+             !(explanation.bottleneck && explanation.bottleneck->is_unknown)) {
     sentences.push_back(
         fmt::format("None of the changes that gpuwork tries would save {:.0f}%.", 100 * kLeastSavingShare));
   }

@@ -12,6 +12,7 @@
 #include "reports/render/output_format.hpp"
 #include "reports/summary/summary_json.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/made_runs.hpp"
 
 namespace gpuwork::test {
 namespace {
@@ -84,6 +85,16 @@ TEST(Causes, TheOpeningNamesACauseThatMattersToTheRun) {
   filter_run(run, {.kernels = {"aos"}});
   EXPECT_THAT(shown(), testing::HasSubstr("Best change in a kernel: mend the uncoalesced access at more.cu:6"));
   EXPECT_THAT(shown(), testing::Not(testing::HasSubstr("None of the changes")));
+}
+
+TEST(Causes, TheOpeningDoesNotRuleOutChangesWhenItCannotExplainTheTime) {
+  gpuwork::Run run = blank_recording();
+  for (Ns i = 0; i < 20; ++i) add_launched(run, {.name = "add"}, i * 1'000'000, i * 1'000'000, 10'000);
+  std::ranges::fill(run.timeline.operations.call, kNone);
+  run.timeline.calls = {};
+  const std::string shown = render(result_of(run, summarize(run)), "text", {.width = 200});
+  EXPECT_THAT(shown, testing::HasSubstr("something that the trace does not show"));
+  EXPECT_THAT(shown, testing::Not(testing::HasSubstr("None of the changes")));
 }
 
 TEST(Causes, ExtraSectorsThatTheCacheAbsorbsAreNone) {
