@@ -87,7 +87,7 @@ class Watch : public Command {
     run.settings["cost"] = fmt::format("{}", *cost_);
     run.warnings.push_back(fmt::format(
         "Under --cost {}, tracing may be off for most of the time. The totals leave that time out, and a "
-        "slow step or a hang that begins in it is missed. Launches stay 1 to 2 us slower meanwhile, so a job that is "
+        "slow step or a hang that begins in it is missed. Launches stay a little slower meanwhile, so a job that is "
         "limited by them can lose more than that share.",
         *cost_));
     return run;

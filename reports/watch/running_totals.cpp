@@ -10,6 +10,7 @@ namespace {
 
 /// A program may make new graphs without end.
 constexpr std::size_t kMostSampledGraphs = 10'000;
+constexpr std::size_t kMostWindows = 1000;
 
 }  // namespace
 
@@ -18,11 +19,12 @@ void RunningTotals::add(const Run& segment) {
   const Meter meter(segment, {.work_keys = work_positions(timeline)});
   JobTotals more{.loss = segment.loss};
   more.loss.erase(loss::kStuckWork);  // It may still end.
+  if (!always_traced_) add_windows(segment);
   Totals all;
   for (const Group& of_device : operations_by_device(segment)) {
     if (of_device.empty()) continue;
     all.merge(meter.measure(of_device));
-    if (always_traced_) add_time_since_last(segment, of_device, more);
+    add_time_since_last(segment, of_device, more);
   }
   more.kernel_count = all.kernel_count;
   more.graph_count = all.graph_count;
@@ -44,6 +46,16 @@ void RunningTotals::add(const Run& segment) {
   if (graphs_.graph_count() > kMostSampledGraphs) graphs_ = {};
 }
 
+// Work may come a segment later than its window.
+void RunningTotals::add_windows(const Run& segment) {
+  const std::int64_t origin = segment.start_unix_ns.value_or(0);
+  std::vector<Interval> windows = windows_.intervals();
+  if (windows.size() >= kMostWindows) windows.erase(windows.begin(), windows.end() - kMostWindows / 2);
+  for (const Window& window : segment.timeline.windows)
+    windows.push_back({origin + window.start_ns, origin + window.end_ns});
+  windows_ = TimeSet(std::move(windows));
+}
+
 // With several streams, a segment's work may begin before that of the last has ended. Then this takes idle time away.
 void RunningTotals::add_time_since_last(const Run& segment, const std::vector<Index>& of_device, JobTotals& more) {
   const Operations& operations = segment.timeline.operations;
@@ -51,7 +63,7 @@ void RunningTotals::add_time_since_last(const Run& segment, const std::vector<In
   const std::int64_t start = origin + operations.start_ns[of_device.front()];
   const Device& gpu = segment.devices[segment.timeline.stream_of(of_device.front()).device];
   std::int64_t& until = busy_until_unix_ns_.try_emplace(gpu.id, start).first->second;
-  more.idle_ns += start - until;
+  more.idle_ns += always_traced_ || start < until ? start - until : windows_.within({until, start});
   for (const Index operation : of_device) until = std::max(until, origin + operations.end_ns(operation));
 }
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "reports/measure/sampled_graphs.hpp"
+#include "reports/model/intervals.hpp"
 
 namespace gpuwork {
 
 class RunningTotals {
  public:
-  /// If tracing was never off, the time between two segments' work is idle.
+  /// The time between two segments' work is idle: all of it if tracing was never off, or else what lies in windows.
   explicit RunningTotals(bool always_traced) : always_traced_(always_traced) {}
 
   /// The run is one segment, read alone.
@@ -19,12 +20,14 @@ class RunningTotals {
   [[nodiscard]] const JobTotals& totals() const { return totals_; }
 
  private:
+  void add_windows(const Run& segment);
   void add_time_since_last(const Run& segment, const std::vector<Index>& of_device, JobTotals& more);
 
   bool always_traced_;
   JobTotals totals_;
   GraphSamples graphs_;
   std::map<std::int64_t, std::int64_t> busy_until_unix_ns_;  ///< By the GPU's id.
+  TimeSet windows_;                                          ///< The latest ones, on the wall clock.
 };
 
 }  // namespace gpuwork

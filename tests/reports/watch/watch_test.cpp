@@ -103,6 +103,22 @@ TEST(RunningTotals, OfSegmentsAreThoseOfTheWholeRun) {
   EXPECT_EQ(totals.idle_ns, whole.split_ns.idle);
 }
 
+TEST(RunningTotals, TimeBetweenSegmentsIsIdleAsFarAsItWasTraced) {
+  RunningTotals running(false);
+  const auto add = [&](Interval window, std::optional<Ns> work_ms) {
+    gpuwork::Run segment = blank_recording();
+    segment.timeline.windows = {{0, window.start * kMs, window.end * kMs}};
+    if (work_ms) add_launched(segment, {.name = "step"}, *work_ms * kMs, *work_ms * kMs, kMs);
+    normalize(segment.timeline);
+    running.add(segment);
+    return running.totals().idle_ns / kMs;
+  };
+  EXPECT_EQ(add({0, 1000}, 499), 0);
+  EXPECT_EQ(add({1000, 2000}, std::nullopt), 0);
+  EXPECT_EQ(add({2000, 2100}, 1999), 1499);
+  EXPECT_EQ(add({9000, 10'000}, 9010), 1499 + 100 + 10);
+}
+
 TEST(RunningTotals, NamesWithoutEndTakeBoundedRoomAndLoseNothing) {
   JobTotals totals;
   for (int i = 0; i < 5000; ++i) totals.merge({.kernels = {{std::to_string(i), {1, 1}}, {"large", {1, 10}}}});
