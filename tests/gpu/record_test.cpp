@@ -80,7 +80,7 @@ TEST_F(Record, WindowsOpenAndCloseWhileThreadsLaunch) {
 TEST_F(Record, WorkKeepsItsLaunchesAfterACostLimitHasClosedAWindowWhileThreadsLaunch) {
   const std::filesystem::path watched = folder / "watched";
   const Outcome outcome =
-      run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(watched) + " -- " + guest() + " threads 4000");
+      run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(watched) + " -- " + guest() + " threads 8000");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Measured result{outcome, load_run(watched)};
   EXPECT_GT(result.run.timeline.windows.size(), 1);
