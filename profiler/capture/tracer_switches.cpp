@@ -55,7 +55,7 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   if (!tracing_) switch_calls(true);
   if (tracing_) switch_work(*tracing_, false);
   if (kernels) switch_work(*kernels, true);
-  if (!kernels) coefficients_.stop(subscriber_);
+  if (!kernels) coefficients_.stop(subscriber_);  // Any later, it would take away callbacks that hold hooks.
   if (!kernels) switch_calls(false);
   tracing_ = kernels;
   switch_migrations();
