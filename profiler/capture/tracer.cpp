@@ -57,6 +57,7 @@ void Tracer::take_cupti() {
   }
   if (settings_.graphs == "sample") start_graph_sampler();
   if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none" && !stacks_) start_stacks();
+  if (settings_.cost_percent > 0) follow_all_launch_calls();  // Only then can their hooks be released.
   active = this;
   switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
   switch_kind(CUPTI_ACTIVITY_KIND_CONTEXT, true);
@@ -130,12 +131,16 @@ void Tracer::follow(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
   check(cupti_, cupti_.EnableCallback(1, subscriber_, domain, id), "cuptiEnableCallback");
 }
 
+void Tracer::follow_all_launch_calls() {
+  called_back_ = decoder_.driver_api().select(is_launch_call);
+  coefficients_.leave_callbacks_alone();
+}
+
 void Tracer::start_stacks() {
   try {
     CallStacks& stacks = stacks_.emplace(cupti_, sink_);
     wants_stacks_ = true;
-    called_back_ = decoder_.driver_api().select(is_launch_call);
-    coefficients_.leave_callbacks_alone();
+    follow_all_launch_calls();
     if (settings_.graphs == "graph") return;
     decoder_.take_stacks_of_nodes([&stacks](std::uint64_t node) { return stacks.of_node(node); });
     for (const CUpti_CallbackId id : CallStacks::kGraphEvents) follow(CUPTI_CB_DOMAIN_RESOURCE, id);

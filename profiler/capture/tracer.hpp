@@ -12,6 +12,7 @@
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
 #include "profiler/capture/graph_sampler.hpp"
+#include "profiler/capture/lone_calls.hpp"
 #include "profiler/capture/pc_sampler.hpp"
 #include "reports/journal/settings.hpp"
 
@@ -80,6 +81,7 @@ class Tracer {
 
   void subscribe();
   void follow(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+  void follow_all_launch_calls();
   void start_stacks();
   void start_graph_sampler();
   /// Whole graphs are then traced from the start, and between windows too.
@@ -93,6 +95,8 @@ class Tracer {
   void switch_calls(bool on);
   void switch_call_records(bool on);
   void switch_callbacks(const std::function<bool(CUpti_CallbackId)>& is_on);
+  [[nodiscard]] bool always_calls_back(CUpti_CallbackId id) const;
+  void release_hook(CUpti_CallbackId id);
   void switch_migrations();
   void want_migrations();
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
@@ -114,6 +118,7 @@ class Tracer {
   std::optional<CallStacks> stacks_;
   std::optional<PcSampler> pc_sampler_;
   std::optional<GraphSampler> graph_sampler_;
+  LoneCalls lone_calls_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 

@@ -49,6 +49,8 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
   if (id >= ApiNames::kIdLimit) return;
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   const bool in_window = !between_windows_.load(std::memory_order_relaxed);
+  if (keeps_hooks_ && entering) lone_calls_.enter(id);
+  if (keeps_hooks_ && !entering && lone_calls_.leave(id) && !in_window) release_hook(id);
   if (in_window && !entering && host_waits_[id]) {
     if (events_.wait_has_ended)
       events_.wait_has_ended(std::get<journal::Wait>(describe_wait(cupti_, decoder_.driver_api(), id, call)));

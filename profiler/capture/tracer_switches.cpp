@@ -87,16 +87,15 @@ bool Tracer::records_call(std::string_view name) const {
 
 // CUPTI unhooks a function that has neither records nor a callback. It never sees the end of a call that is under way
 // then, and gives that call's id to all the thread's later ones (seen in CUPTI 13.0). So between windows, callbacks
-// that do nothing hold the hooks.
+// that do nothing hold the hooks, until `release_hook`.
 void Tracer::switch_calls(bool on) {
   if (settings_.api == "none") return;
-  const bool holds = keeps_hooks_ && !on;
-  if (holds) {
+  if (keeps_hooks_) {
     between_windows_ = true;
     switch_callbacks([](CUpti_CallbackId) { return true; });
   }
   switch_call_records(on);
-  if (!holds) {
+  if (on || !keeps_hooks_) {
     switch_callbacks([&](CUpti_CallbackId id) { return on && std::ranges::binary_search(called_back_, id); });
     between_windows_ = false;
   }
@@ -124,13 +123,26 @@ void Tracer::switch_call_records(bool on) {
 
 // The runtime's calls reach the driver too, with the same correlation id.
 void Tracer::switch_callbacks(const std::function<bool(CUpti_CallbackId)>& is_on) {
-  const ApiNames& api = decoder_.driver_api();
   const auto recorded = [&](std::string_view name) { return records_call(name); };
-  for (const CUpti_CallbackId id : keeps_hooks_ ? api.select(recorded) : called_back_) {
-    const bool stays_on = (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off") ||
-                          (graph_sampler_ && GraphSampler::follows(api.name(id)));
-    if (!stays_on) cupti_.EnableCallback(is_on(id) ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  for (const CUpti_CallbackId id : keeps_hooks_ ? decoder_.driver_api().select(recorded) : called_back_) {
+    if (!always_calls_back(id)) cupti_.EnableCallback(is_on(id) ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
+}
+
+bool Tracer::always_calls_back(CUpti_CallbackId id) const {
+  return (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged && settings_.unified_memory != "off") ||
+         (graph_sampler_ && GraphSampler::follows(decoder_.driver_api().name(id)));
+}
+
+// At the end of a lone call, which CUPTI has seen by then. A function that does not call back in windows may have calls
+// under way that nobody has counted.
+void Tracer::release_hook(CUpti_CallbackId id) {
+  const std::unique_lock lock(switch_mutex_, std::try_to_lock);
+  if (!lock || !between_windows_) return;
+  lone_calls_.start_again(id);
+  if (always_calls_back(id) || !std::ranges::binary_search(called_back_, id)) return;
+  cupti_.EnableCallback(0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  if (lone_calls_.is_under_way(id)) cupti_.EnableCallback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
 }
 
 void Tracer::switch_migrations() {

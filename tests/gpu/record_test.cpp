@@ -70,21 +70,24 @@ TEST_F(Record, WindowsHoldWhatWasLaunchedInThem) {
 }
 
 TEST_F(Record, WindowsOpenAndCloseWhileThreadsLaunch) {
-  const Measured result = measure("record", "--duration 20ms --every 100ms -- " + guest() + " threads 700");
-  EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
-  EXPECT_GT(result.run.timeline.windows.size(), 5);
-  EXPECT_GT(result.kernels(), 1000);
-  EXPECT_LT(result.unlinked(), result.kernels() / 100) << result.outcome.err;
+  for (const char* job : {" threads 700", " relay 700"}) {
+    const Measured result = measure("record", "--duration 20ms --every 100ms -- " + guest() + job);
+    EXPECT_EQ(result.outcome.status, 0) << result.outcome.err;
+    EXPECT_GT(result.run.timeline.windows.size(), 5) << job;
+    EXPECT_GT(result.kernels(), 1000) << job;
+    EXPECT_LT(result.unlinked(), result.kernels() / 100) << job << result.outcome.err;
+  }
 }
 
 TEST_F(Record, WorkKeepsItsLaunchesAfterACostLimitHasClosedAWindowWhileThreadsLaunch) {
-  const std::filesystem::path watched = folder / "watched";
-  const Outcome outcome =
-      run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(watched) + " -- " + guest() + " threads 8000");
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  const Measured result{outcome, load_run(watched)};
-  EXPECT_GT(result.run.timeline.windows.size(), 1);
-  EXPECT_LT(result.unlinked(), std::ssize(result.run.timeline.operations) / 100) << outcome.err;
+  for (const std::string job : {"threads", "relay"}) {
+    const Outcome outcome = run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(folder / job) + " -- " +
+                                      guest() + " " + job + " 8000");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const Measured result{outcome, load_run(folder / job)};
+    EXPECT_GT(result.run.timeline.windows.size(), 1) << job;
+    EXPECT_LT(result.unlinked(), std::ssize(result.run.timeline.operations) / 100) << job << outcome.err;
+  }
 }
 
 TEST_F(Record, TracesGraphsByNodeOrWhole) {

@@ -158,6 +158,17 @@ void threads() {
   std::this_thread::sleep_for(std::chrono::milliseconds(count));
 }
 
+/// For COUNT milliseconds, threads launch one after the other, as PyTorch's forward and backward passes do.
+void relay() {
+  finish();
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(count);
+  while (std::chrono::steady_clock::now() < end) {
+    launch(100);
+    std::jthread([] { launch(100); }).join();
+  }
+  finish();
+}
+
 __global__ void add(int* sum, int amount) { *sum += amount; }
 
 /// A graph of 3 kernels, replayed COUNT times.
@@ -228,6 +239,7 @@ int main(int argc, char** argv) {
       {"managed", managed},
       {"marked", marked},
       {"threads", threads},
+      {"relay", relay},
       {"replays", replays},
       {"odd_graphs", odd_graphs},
       {"launches", launches},

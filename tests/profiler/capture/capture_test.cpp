@@ -234,49 +234,6 @@ TEST_F(Capturing, ACostLimitInterceptsOnlyTheCallsThatItRecords) {
   EXPECT_EQ(finish().timeline.calls.size(), 2);
 }
 
-class CallCollector final : public journal::Sink {
- public:
-  void write(const journal::Record& record) override {
-    if (const auto* call = std::get_if<journal::Call>(&record)) ids.insert(call->correlation.id);
-    waits += std::holds_alternative<journal::Wait>(record) ? 1 : 0;
-  }
-  std::set<std::int64_t> ids;
-  int waits = 0;
-};
-
-TEST_F(Capturing, AWindowThatClosesDuringACallLeavesLaterCallsTheirOwnIds) {
-  for (const bool stacks : {true, false}) {
-    for (const auto call : {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuEventQuery}) {
-      stand_in::reset();
-      CallCollector sink;
-      Tracer tracer(load_cupti(), {.benchmarks_lead = false, .stacks = stacks, .cost_percent = 1}, sink);
-      tracer.set_tracing(KernelTracing::concurrent, true);
-      stand_in::create_context();
-      tracer.sample_coefficients();
-      stand_in::around_driver_call(call, "kernel", [&] { return tracer.set_tracing(std::nullopt), CUDA_SUCCESS; });
-      stand_in::launch_with("kernel", nullptr);
-      stand_in::call_driver(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize);
-      EXPECT_TRUE(stand_in::launch_with("kernel", nullptr));
-      tracer.set_tracing(KernelTracing::concurrent);
-      for (int i = 0; i < 3; ++i) EXPECT_EQ(stand_in::launch_with("kernel", nullptr), stacks);
-      tracer.stop(0);
-      EXPECT_EQ(sink.ids.size(), 3) << stacks << call;
-      EXPECT_EQ(sink.waits, 0);
-    }
-  }
-}
-
-TEST_F(Capturing, MigrationsStayOffIfToldToThoughStacksFollowTheirAllocation) {
-  for (const std::string choice : {"auto", "off"}) {
-    stand_in::reset();
-    CallCollector sink;
-    Tracer tracer(load_cupti(), {.benchmarks_lead = false, .unified_memory = choice}, sink);
-    tracer.set_tracing(KernelTracing::concurrent, true);
-    stand_in::around_driver_call(CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged, nullptr, [] { return CUDA_SUCCESS; });
-    EXPECT_EQ(stand_in::is_enabled(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), choice == "auto");
-  }
-}
-
 TEST_F(Capturing, TheProfilerApiOpensAWindow) {
   start({.profiler_api = true});
   launch(1);

@@ -247,10 +247,13 @@ void fail_fatally() {
   state.callback(nullptr, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &data);
 }
 
+bool calls_back(CUpti_CallbackId id) {
+  const std::scoped_lock lock(mutex);
+  return state.driver_callbacks.contains(static_cast<int>(id));
+}
+
 void call_driver(CUpti_CallbackId id, const void* arguments) {
-  std::unique_lock lock(mutex);
-  if (!state.driver_callbacks.contains(static_cast<int>(id))) return;
-  lock.unlock();
+  if (!calls_back(id)) return;
   const CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER, .functionParams = arguments};
   state.callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
 }
@@ -258,7 +261,7 @@ void call_driver(CUpti_CallbackId id, const void* arguments) {
 void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect,
                         const void* arguments) {
   std::unique_lock lock(mutex);
-  const bool followed = state.driver_callbacks.contains(static_cast<int>(id));
+  const bool followed = calls_back(id);
   const bool was_hooked = is_hooked(id);
   lock.unlock();
   CUresult result = CUDA_SUCCESS;

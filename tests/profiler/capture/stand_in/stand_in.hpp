@@ -41,6 +41,7 @@ void shift_clock(std::int64_t offset_ns);
 void take_over_buffers();
 void refuse_to_enable();
 void fail_fatally();
+bool calls_back(CUpti_CallbackId id);
 void call_driver(CUpti_CallbackId id, const void* arguments = nullptr);
 /// Calls back at the entry and the exit, if that is enabled. If the function loses both its callback and its records
 /// meanwhile, all later launches share an id.

@@ -1,0 +1,128 @@
+// Which of the driver's functions call back, in windows and between them.
+#include <gtest/gtest.h>
+
+#include <set>
+#include <thread>
+
+#include "profiler/capture/tracer.hpp"
+#include "tests/profiler/capture/stand_in/stand_in.hpp"
+#include "tests/support/files.hpp"
+
+namespace gpuwork::capture {
+namespace {
+
+constexpr CUpti_CallbackId kLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
+constexpr std::int64_t kProof = LoneCalls::kCallsAsProof;
+
+class CallCollector final : public journal::Sink {
+ public:
+  void write(const journal::Record& record) override {
+    if (const auto* call = std::get_if<journal::Call>(&record)) ids.insert(call->correlation.id);
+    waits += std::holds_alternative<journal::Wait>(record) ? 1 : 0;
+  }
+  std::set<std::int64_t> ids;
+  int waits = 0;
+};
+
+class Hooks : public testing::Test {
+ protected:
+  Hooks() { setenv("GPUWORK_CUPTI", test::built_file("tests/stand_in/libstand_in_cupti.so").c_str(), 1); }
+
+  void start(journal::CaptureSettings settings = {.cost_percent = 1}) {
+    tracer.reset();
+    stand_in::reset();
+    settings.benchmarks_lead = false;
+    tracer.emplace(load_cupti(), settings, sink.emplace());
+    tracer->set_tracing(KernelTracing::concurrent, true);
+    stand_in::create_context();
+    tracer->sample_coefficients();
+  }
+  void open() { tracer->set_tracing(KernelTracing::concurrent); }
+  void close() { tracer->set_tracing(std::nullopt); }
+  static void during(CUpti_CallbackId id, const std::function<void()>& work) {
+    stand_in::around_driver_call(id, "kernel", [&] { return work(), CUDA_SUCCESS; });
+  }
+  static void call(CUpti_CallbackId id, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) during(id, [] {});
+  }
+  /// How many ids three more launches get in a window. It stops the tracer.
+  std::size_t ids_of_three_launches() {
+    open();
+    for (int i = 0; i < 3; ++i) stand_in::launch();
+    tracer->stop(0);
+    return sink->ids.size();
+  }
+
+  std::optional<CallCollector> sink;
+  std::optional<Tracer> tracer;
+};
+
+TEST_F(Hooks, AWindowThatClosesDuringACallLeavesLaterCallsTheirOwnIds) {
+  for (const bool stacks : {true, false}) {
+    for (const CUpti_CallbackId id : {kLaunch, CUpti_CallbackId{CUPTI_DRIVER_TRACE_CBID_cuEventQuery}}) {
+      start({.profiler_api = true, .stacks = stacks});
+      during(id, [&] { close(); });
+      call(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, 1);
+      EXPECT_TRUE(stand_in::calls_back(kLaunch));
+      open();
+      EXPECT_EQ(stand_in::calls_back(kLaunch), stacks);
+      EXPECT_EQ(ids_of_three_launches(), 3) << stacks << id;
+      EXPECT_EQ(sink->waits, 0);
+    }
+  }
+}
+
+TEST_F(Hooks, GoBetweenWindowsOnceEnoughCallsHaveComeOneAtATime) {
+  for (const bool stacks : {true, false}) {
+    start({.stacks = stacks, .cost_percent = 1});
+    for (int window = 0; window < 2; ++window) {
+      open();
+      std::jthread([] { call(kLaunch, kProof - 2); }).join();
+      during(kLaunch, [&] { close(); });
+      EXPECT_TRUE(stand_in::calls_back(kLaunch));
+      call(kLaunch, 1);
+      EXPECT_FALSE(stand_in::calls_back(kLaunch)) << stacks << window;
+    }
+    EXPECT_EQ(ids_of_three_launches(), 3);
+  }
+}
+
+TEST_F(Hooks, StayInAWindow) {
+  start();
+  call(kLaunch, 2 * kProof);
+  EXPECT_TRUE(stand_in::calls_back(kLaunch));
+}
+
+TEST_F(Hooks, StayForGoodOnceTwoThreadsHaveMetInTheFunction) {
+  start();
+  during(kLaunch, [] { std::jthread([] { call(kLaunch, 1); }).join(); });
+  for (int window = 0; window < 2; ++window) {
+    open();
+    close();
+    call(kLaunch, 2 * kProof);
+    EXPECT_TRUE(stand_in::calls_back(kLaunch));
+  }
+  call(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async, kProof);
+  EXPECT_FALSE(stand_in::calls_back(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async));
+}
+
+TEST_F(Hooks, StayIfACallMayHaveBegunUnseen) {
+  start({.profiler_api = true, .stacks = false});
+  call(kLaunch, kProof);  // Ends the sample of coefficients, and its callbacks.
+  during(kLaunch, [&] {
+    close();
+    std::jthread([] { call(kLaunch, 2 * kProof); }).join();
+  });
+  EXPECT_EQ(ids_of_three_launches(), 3);
+}
+
+TEST_F(Hooks, MigrationsStayOffIfToldToThoughStacksFollowTheirAllocation) {
+  for (const std::string choice : {"auto", "off"}) {
+    start({.unified_memory = choice});
+    call(CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged, 1);
+    EXPECT_EQ(stand_in::is_enabled(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), choice == "auto");
+  }
+}
+
+}  // namespace
+}  // namespace gpuwork::capture
