@@ -4,16 +4,19 @@
 storm      200,000 empty kernels, in microseconds a launch. Each round is one run of programs/storm.cu.
 waits      50,000 of them, with a wait after each.
 train      A launch-bound PyTorch training step, in milliseconds.
+train_step The script of that name in $GPUWORK_SHARED/programs, unchanged. It has 300 such steps after its warm-up.
 products   A large matrix product in PyTorch, in milliseconds.
 large_train  A GPU-bound training step, in milliseconds.
 
 Starting PyTorch takes far longer than what is measured. So a round starts one process for each contender, they take
 turns of a few steps, and the median turn is the round's time. If there is only one round, its turns are paired.
+--at-once starts the processes of that many rounds together, to save time.
 With --turns and --steps the storms take turns too, and the mean turn counts. With --watch, "gpuwork" is `watch` with
 those options, and the mean counts too, because under --cost only a few turns are traced.
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -28,7 +31,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -39,6 +42,7 @@ DEFAULTS = {
     "storm": {"rounds": 30},
     "waits": {"rounds": 30},
     "train": {"rounds": 8, "turns": 7, "steps": 50},
+    "train_step": {"rounds": 32, "turns": 30, "steps": 10},
     "products": {"rounds": 1, "turns": 20, "steps": 200},
     "large_train": {"rounds": 1, "turns": 20, "steps": 40},
 }
@@ -79,12 +83,18 @@ class Contender:
             raise self.fail("traced nothing, or less than one buffer")
 
 
+def workload_command(workload: str) -> list[Word]:
+    if workload in STORM_ARGUMENTS:
+        return [built("benchmarks/storm"), *STORM_ARGUMENTS[workload]]
+    if workload == "train_step":
+        script = Path(os.environ["GPUWORK_SHARED"], "programs/train_step.py")
+        return [sys.executable, ROOT / "benchmarks/programs/script_in_turns.py", script, "--warm-up", "20"]
+    return [sys.executable, ROOT / "benchmarks/programs/torch_steps.py", workload]
+
+
 def make_contender(name: str, workload: str, folder: Path, watch: str | None) -> Contender:
     output = folder / f"{name}.out"
-    in_python: list[Word] = [sys.executable, ROOT / "benchmarks/programs/torch_steps.py", workload]
-    command = in_python
-    if workload in STORM_ARGUMENTS:
-        command = [built("benchmarks/storm"), *STORM_ARGUMENTS[workload]]
+    command = workload_command(workload)
     if name == "gpuwork" and watch is not None:
         command = gpuwork("watch", "-q", *watch.split(), "-o", output, "--", *command)
     elif name in ("gpuwork", "no-stacks"):
@@ -97,6 +107,19 @@ def make_contender(name: str, workload: str, folder: Path, watch: str | None) ->
     return Contender(name, command, output, injection)
 
 
+def twins(contenders: list[Contender], folder: Path, options: argparse.Namespace) -> list[Contender]:
+    """The same contenders with files of their own. Their times go to the same lists."""
+    folder.mkdir()
+    return [
+        replace(make_contender(each.name, options.workload, folder, options.watch), times=each.times)
+        for each in contenders
+    ]
+
+
+def print_round(contenders: list[Contender]) -> None:
+    print("round:", *(f"{each.name} {each.times[-1]:.4g}" for each in contenders), flush=True)
+
+
 def run_whole_programs(contenders: list[Contender]) -> None:
     for each in random.sample(contenders, len(contenders)):
         start = time.perf_counter()
@@ -104,6 +127,7 @@ def run_whole_programs(contenders: list[Contender]) -> None:
             process.wait()
         each.whole_seconds.append(time.perf_counter() - start)
         each.times.append(float(re.findall(r"^time ([\d.]+)$", each.log(), re.MULTILINE)[0]))
+    print_round(contenders)
 
 
 def accept(each: Contender, listener: socket.socket, process: subprocess.Popen[bytes]) -> TextIO:
@@ -116,27 +140,33 @@ def accept(each: Contender, listener: socket.socket, process: subprocess.Popen[b
     raise each.fail("ended before its first turn")
 
 
-def take_turns(contenders: list[Contender], options: argparse.Namespace) -> None:
-    turns: dict[str, list[float]] = {each.name: [] for each in contenders}
+def take_turns(channels: list[tuple[Contender, TextIO]], options: argparse.Namespace) -> None:
+    turns: dict[str, list[float]] = {each.name: [] for each, _ in channels}
+    for _ in range(options.turns):
+        for each, channel in random.sample(channels, len(channels)):
+            print(options.steps, file=channel, flush=True)
+            if not (answer := channel.readline()):
+                raise each.fail("ended during its turn")
+            turns[each.name].append(float(answer))
+    by_mean = options.workload in STORM_ARGUMENTS or options.watch is not None
+    middle = statistics.mean if by_mean else statistics.median
+    for each, _ in channels:
+        each.times += turns[each.name] if options.rounds == 1 else [middle(turns[each.name])]
+
+
+def run_in_turns(rounds: list[list[Contender]], options: argparse.Namespace) -> None:
     with ExitStack() as stack:
         starting = []
-        for each in contenders:
+        for each in itertools.chain(*rounds):
             address = each.output.with_suffix(".socket")
             stack.callback(address.unlink)
             listener = stack.enter_context(socket.create_server(str(address), family=socket.AF_UNIX))
             starting.append((each, listener, stack.enter_context(each.running("--socket", address))))
         # The channels close first, which ends the processes.
         channels = [(each, stack.enter_context(accept(each, server, child))) for each, server, child in starting]
-        for _ in range(options.turns):
-            for each, channel in random.sample(channels, len(channels)):
-                print(options.steps, file=channel, flush=True)
-                if not (answer := channel.readline()):
-                    raise each.fail("ended during its turn")
-                turns[each.name].append(float(answer))
-    by_mean = options.workload in STORM_ARGUMENTS or options.watch is not None
-    middle = statistics.mean if by_mean else statistics.median
-    for each in contenders:
-        each.times += turns[each.name] if options.rounds == 1 else [middle(turns[each.name])]
+        for contenders in rounds:
+            take_turns([(each, channel) for each, channel in channels if each in contenders], options)
+            print_round(contenders)
 
 
 def paired_ratio(times: list[float], reference: list[float]) -> str:
@@ -200,19 +230,21 @@ def main() -> None:
     parser.add_argument("--watch", metavar="OPTIONS", help="such as --watch= or --watch='--cost 1'")
     for count in ("--rounds", "--turns", "--steps"):
         parser.add_argument(count, type=int)
+    parser.add_argument("--at-once", type=int, default=1, metavar="ROUNDS")
     parser.set_defaults(**DEFAULTS[parser.parse_args().workload])
     options = parser.parse_args()
-    if options.workload in STORM_ARGUMENTS and TRACERS_INSIDE_PYTORCH.intersection(options.against):
-        parser.error("kineto and proton need a PyTorch workload")
+    if options.workload in {*STORM_ARGUMENTS, "train_step"} and TRACERS_INSIDE_PYTORCH.intersection(options.against):
+        parser.error("kineto and proton need train, large_train or products")
     with tempfile.TemporaryDirectory() as folder:
         names = ["untraced", "gpuwork", *options.against]
         contenders = [make_contender(name, options.workload, Path(folder), options.watch) for name in names]
-        for number in range(options.rounds):
-            if options.turns is None:
+        at_once = [contenders, *(twins(contenders, Path(folder, f"{i}"), options) for i in range(1, options.at_once))]
+        if options.turns is None:
+            for _ in range(options.rounds):
                 run_whole_programs(contenders)
-            else:
-                take_turns(contenders, options)
-            print(f"round {number + 1}:", *(f"{each.name} {each.times[-1]:.4g}" for each in contenders), flush=True)
+        else:
+            for done in range(0, options.rounds, options.at_once):
+                run_in_turns(at_once[: options.rounds - done], options)
         print_table(contenders)
         check_report(contenders[1])
 
