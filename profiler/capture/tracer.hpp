@@ -94,6 +94,7 @@ class Tracer {
   [[nodiscard]] bool records_call(std::string_view name) const;
   void switch_calls(bool on);
   void switch_call_records(bool on);
+  void pin_hooks();
   void switch_callbacks(const std::function<bool(CUpti_CallbackId)>& is_on);
   [[nodiscard]] bool always_calls_back(CUpti_CallbackId id) const;
   void release_hook(CUpti_CallbackId id);
@@ -130,7 +131,7 @@ class Tracer {
 
   std::mutex switch_mutex_;
   std::optional<KernelTracing> tracing_;
-  bool calls_enabled_singly_ = false, wants_stacks_ = false, kernel_tracing_held_ = false;
+  bool calls_enabled_singly_ = false, wants_stacks_ = false, kernel_tracing_held_ = false, has_pinned_hooks_ = false;
   bool migrations_wanted_ = false, migrations_usable_ = false, migrations_on_ = false;
 };
 

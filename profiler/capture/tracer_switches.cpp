@@ -115,10 +115,24 @@ void Tracer::switch_call_records(bool on) {
     for (const auto id : decoder_.driver_api().select(which)) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
   };
   if (calls_enabled_singly_) return switch_functions([&](std::string_view name) { return records_call(name); }, on);
+  if (!on && keeps_hooks_ && !has_pinned_hooks_) pin_hooks();
   switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
   switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
   if (on && settings_.api != "all")
     switch_functions([&](std::string_view name) { return !name.empty() && !records_call(name); }, false);
+}
+
+// CUPTI counts the reasons for each hook. Disabling a function takes one away, and so does disabling its kind, even
+// afterwards. So each function gets two to spare. Windows inside cuInit use them up; later ones do not.
+void Tracer::pin_hooks() {
+  const auto pin = [](const ApiNames& api, auto switch_function) {
+    for (const auto id : api.select([](std::string_view name) { return !name.empty(); })) {
+      for (const std::uint8_t on : {1, 1, 1, 0}) switch_function(id, on);
+    }
+  };
+  has_pinned_hooks_ = had_context_;
+  pin(decoder_.runtime_api(), cupti_.ActivityEnableRuntimeApi);
+  pin(decoder_.driver_api(), cupti_.ActivityEnableDriverApi);
 }
 
 // The runtime's calls reach the driver too, with the same correlation id.

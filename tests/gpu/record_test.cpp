@@ -79,6 +79,12 @@ TEST_F(Record, WindowsOpenAndCloseWhileThreadsLaunch) {
   }
 }
 
+TEST_F(Record, WorkKeepsItsLaunchesAfterAWindowThatWasOpenBeforeCudaStarted) {
+  const Measured result = measure("record", "--duration 1500ms --every 1700ms -- " + guest() + " threads 2000");
+  EXPECT_GT(result.run.timeline.windows.size(), 1) << result.outcome.err;
+  EXPECT_LT(result.unlinked(), result.kernels() / 100) << result.outcome.err;
+}
+
 TEST_F(Record, WorkKeepsItsLaunchesAfterACostLimitHasClosedAWindowWhileThreadsLaunch) {
   for (const std::string job : {"threads", "relay"}) {
     const Outcome outcome = run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(folder / job) + " -- " +
