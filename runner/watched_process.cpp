@@ -44,8 +44,7 @@ WatchedProcess::News WatchedProcess::read_new_segments() {
       totals_.add(segment);
       take_hangs(segment, news);
       // What is said of an empty run is not true of a job that has an empty segment.
-      if (segment.timeline.operations.size() > 0 || !segment.complete())
-        std::ranges::copy(segment.warnings, std::back_inserter(news.warnings));
+      std::ranges::remove_copy_if(segment.warnings, std::back_inserter(news.warnings), explains_an_empty_run);
     } catch (const InputError& error) {
       totals_.add_missing(1);
       news.warnings.emplace_back(error.what());

@@ -63,6 +63,7 @@ void Capture::start_tracer() {
     TracerEvents events{on_profiler_api, setup_.thread_seen, [this] { after_wait(); }};
     if (hang_watch_)
       events.wait_has_ended = [this](const auto& wait) { hang_watch_->wait_has_ended(wait, journal::now()); };
+    if (cost_limit_) events.call_has_ended = [this](Ns waited_ns) { cost_limit_->hear(waited_ns); };
     tracer_.emplace(cupti, settings, *tracers_sink_, std::move(events));
     // Segments would lack the earlier allocations, and give a wrong peak.
     if (!led_ && settings.segment_ns == 0) tracer_->follow_allocations(true);
@@ -232,9 +233,11 @@ void Capture::limit_cost() {
   const Ns start_ns = steady_ns();
   const bool allowed = cost_limit_->allows();
   cost_limit_->update(start_ns, std::clock() * (1'000'000'000 / CLOCKS_PER_SEC));
-  if (cost_limit_->allows() == allowed) return;
-  update_window();
-  cost_limit_->add_switch(steady_ns() - start_ns);
+  if (cost_limit_->allows() != allowed) {
+    update_window();
+    cost_limit_->add_switch(steady_ns() - start_ns);
+  }
+  tracer_->listen(cost_limit_->listens());
 }
 
 void Capture::watch_clock() {

@@ -29,8 +29,8 @@ void CostLimit::write(const journal::Record& record) {
 double CostLimit::share_in_pause() const {
   // The first stretch holds the start-up, and so tells nothing of how often calls come.
   if (stretch_.opened_ns == started_ns_) return kLeastPart * share_;
-  const double lasting =
-      static_cast<double>(stretch_.calls * kPausedCallNs) / static_cast<double>(std::max<Ns>(stretch_.run_ns, 1));
+  const double lasting = static_cast<double>(stretch_.calls * LastingCost::kCallNs) /
+                         static_cast<double>(std::max<Ns>(stretch_.run_ns, 1));
   return std::max(share_ - lasting, kLeastPart * share_);
 }
 
@@ -43,11 +43,14 @@ void CostLimit::update(Ns steady_ns, Ns process_cpu_ns) {
   const Ns spent_ns = spent_ns_.exchange(0) + calls * kCallNs, most_credit_ns = part_of(kLongestSavingNs, share_);
   stretch_.calls += calls;
   stretch_.cost_ns += spent_ns;
-  if (allows_) stretch_.run_ns += run_ns;
+  if (allows_) {
+    stretch_.run_ns += run_ns;
+    lasting_.review(run_ns);
+  }
   credit_ns_ += part_of(run_ns, allows_ ? share_ : share_in_pause()) - spent_ns;
   if (!allows_) {
     // The last stretch may have been long and cheap.
-    if (credit_ns_ < std::min(stretch_.cost_ns, most_credit_ns)) return;
+    if (credit_ns_ < std::min(stretch_.cost_ns, most_credit_ns) || !lasting_.permits_window(run_ns)) return;
     stretch_ = {.opened_ns = steady_ns};
     allows_ = true;
   }

@@ -29,6 +29,7 @@ Tracer::Tracer(const Cupti& cupti, journal::CaptureSettings settings, journal::S
       called_back_(decoder_.driver_api().select(is_wait_or_event_call)),
       host_waits_(decoder_.driver_api().set_of([](std::string_view name) { return name.ends_with("Synchronize"); })),
       waits_and_events_(decoder_.driver_api().set_of(is_wait_or_event_call)),
+      launch_calls_(decoder_.driver_api().set_of(is_launch_call)),
       coefficients_(cupti_, decoder_.driver_api(), sink) {
   take_cupti();
 }

@@ -24,6 +24,8 @@ struct TracerEvents {
   std::function<void()> thread_seen = [] {};
   std::function<void()> host_has_waited = [] {};
   std::function<void(const journal::Wait&)> wait_has_ended;  ///< May be empty.
+  /// In windows and while it listens, with how long the GPU held up a thread that launches. It may be empty.
+  std::function<void(Ns waited_ns)> call_has_ended;
 };
 
 /// CUPTI's buffer callbacks carry no pointer, so a process has one Tracer at a time.
@@ -52,6 +54,8 @@ class Tracer {
   /// Turns tracing on with that kind of kernel record, or off. What cannot be enabled is written as loss.
   /// `inside_cuda_init` allows a cheaper way to record calls, which later windows keep.
   void set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init = false);
+  /// Has calls reported between windows too, though none is recorded.
+  void listen(bool on);
   /// Allocations are followed outside windows too, or the peak would be wrong.
   void follow_allocations(bool on);
   /// For a program that turns out to be a benchmark: turns tracing off, and leaves out stacks and allocations.
@@ -101,6 +105,7 @@ class Tracer {
   void switch_migrations();
   void want_migrations();
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  void time_call(CUpti_CallbackId id, bool entering, bool in_window);
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
   void on_state(CUpti_CallbackId id, const CUpti_StateData& state);
   void deliver(std::uint32_t flags);
@@ -114,7 +119,7 @@ class Tracer {
   const TracerEvents events_;
   ActivityDecoder decoder_;
   std::vector<CUpti_CallbackId> called_back_;  // The functions of the driver that call back while tracing is on.
-  const ApiNames::Set host_waits_, waits_and_events_;
+  const ApiNames::Set host_waits_, waits_and_events_, launch_calls_;
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;
   std::optional<PcSampler> pc_sampler_;
@@ -126,6 +131,7 @@ class Tracer {
   std::atomic<bool> had_context_{false};
   std::atomic<bool> out_of_service_{false};  // Stopped, shut down by CUPTI or taken over: CUPTI is left alone.
   std::atomic<bool> keeps_hooks_{settings_.windowed() && !settings_.benchmarks_lead}, between_windows_{false};
+  std::atomic<bool> listens_{false};
   std::int64_t requests_at_last_tick_ = 0;
   int quiet_ticks_ = 0;
 

@@ -1,5 +1,7 @@
 // What a Tracer does when CUPTI calls back.
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
 #include "profiler/capture/guard.hpp"
 #include "profiler/capture/named_calls.hpp"
@@ -51,6 +53,7 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
   const bool in_window = !between_windows_.load(std::memory_order_relaxed);
   if (keeps_hooks_ && entering) lone_calls_.enter(id);
   if (keeps_hooks_ && !entering && lone_calls_.leave(id) && !in_window) release_hook(id);
+  if (events_.call_has_ended && launch_calls_[id]) time_call(id, entering, in_window);
   if (in_window && !entering && host_waits_[id]) {
     if (events_.wait_has_ended)
       events_.wait_has_ended(std::get<journal::Wait>(describe_wait(cupti_, decoder_.driver_api(), id, call)));
@@ -73,6 +76,23 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
         sink_.write(describe_wait(cupti_, decoder_.driver_api(), id, call));
       }
   }
+}
+
+// A launch waits too, when the queue is full. A thread that only waits says nothing of those that launch.
+void Tracer::time_call(CUpti_CallbackId id, bool entering, bool in_window) {
+  constexpr std::chrono::microseconds kLeastWait{100};
+  thread_local std::optional<std::chrono::steady_clock::time_point> entered;
+  thread_local bool launches = false;
+  const auto start = std::exchange(entered, std::nullopt);
+  if (!in_window && !listens_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (entering) {
+    entered = now;
+    launches = launches || !waits_and_events_[id];
+    return;
+  }
+  const std::chrono::nanoseconds took = now - start.value_or(now);
+  events_.call_has_ended(launches && took >= kLeastWait ? took.count() : 0);
 }
 
 void Tracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {

@@ -61,6 +61,12 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   switch_migrations();
 }
 
+void Tracer::listen(bool on) {
+  const std::scoped_lock lock(switch_mutex_);
+  if (listens_.exchange(on) || !on || out_of_service_ || !between_windows_) return;
+  switch_callbacks([](CUpti_CallbackId) { return true; });
+}
+
 void Tracer::follow_allocations(bool on) {
   if (!out_of_service_) switch_kind(CUPTI_ACTIVITY_KIND_MEMORY2, on);
 }
@@ -152,7 +158,7 @@ bool Tracer::always_calls_back(CUpti_CallbackId id) const {
 // under way that nobody has counted.
 void Tracer::release_hook(CUpti_CallbackId id) {
   const std::unique_lock lock(switch_mutex_, std::try_to_lock);
-  if (!lock || !between_windows_) return;
+  if (!lock || !between_windows_ || listens_) return;
   lone_calls_.start_again(id);
   if (always_calls_back(id) || !std::ranges::binary_search(called_back_, id)) return;
   cupti_.EnableCallback(0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);

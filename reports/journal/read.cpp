@@ -138,16 +138,17 @@ journal::FileState add_chain(journal::Assembler& assembler, const Chain& chain) 
   return state;
 }
 
+constexpr std::string_view
+    kNeverUsedCuda =
+        "The program never used CUDA, or it cleared CUDA_INJECTION64_PATH from its environment before it did.",
+    kEmptyWindows = "No GPU work was launched inside a recording window; check the window's time or range.",
+    kLaunchedNothing = "The program started CUDA but launched no kernel, copy or memset.";
+
 void explain_emptiness(Run& run, bool used_cuda) {
   if (run.timeline.operations.size() > 0 || !run.benchmarks.empty() || !run.complete()) return;
-  if (!used_cuda) {
-    run.warnings.emplace_back(
-        "The program never used CUDA, or it cleared CUDA_INJECTION64_PATH from its environment before it did.");
-  } else if (!run.timeline.windows.empty()) {
-    run.warnings.emplace_back("No GPU work was launched inside a recording window; check the window's time or range.");
-  } else {
-    run.warnings.emplace_back("The program started CUDA but launched no kernel, copy or memset.");
-  }
+  run.warnings.emplace_back(!used_cuda                     ? kNeverUsedCuda
+                            : run.timeline.windows.empty() ? kLaunchedNothing
+                                                           : kEmptyWindows);
 }
 
 void drop_empty_windows(std::vector<Window>& windows) {
@@ -159,6 +160,10 @@ void drop_empty_windows(std::vector<Window>& windows) {
 }
 
 }  // namespace
+
+bool explains_an_empty_run(std::string_view warning) {
+  return warning == kNeverUsedCuda || warning == kEmptyWindows || warning == kLaunchedNothing;
+}
 
 std::vector<fs::path> journal_files(const fs::path& folder) {
   std::vector<fs::path> files;

@@ -26,4 +26,7 @@ std::vector<std::filesystem::path> journal_files(const std::filesystem::path& fo
 /// The benchmark that a file's process was in when it ended, or nothing.
 std::string row_running_at_end(const std::filesystem::path& file, journal::DocumentDecoder decode);
 
+/// Whether a warning only says why a journal holds no GPU work.
+bool explains_an_empty_run(std::string_view warning);
+
 }  // namespace gpuwork

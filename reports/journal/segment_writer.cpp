@@ -12,6 +12,8 @@ namespace {
 constexpr Ns kSignOfLifeNs = 1'000'000'000;
 /// Threads and warnings may come without end, and no record says when one is over.
 constexpr std::size_t kMostOfAKind = 1000;
+/// These end a segment, so that the supervisor prints them at once. More could push out the segments that hold work.
+constexpr std::int64_t kUrgentWarnings = 3;
 /// More launches than the driver queues on a stream.
 constexpr std::size_t kRecentNotes = 4096;
 
@@ -96,6 +98,7 @@ bool SegmentWriter::take(const auto& record) {
   if constexpr (requires { record.stack; }) write_stack(record.stack);
   if constexpr (kIsAnyOf<Kind, Kernel, ClusteredKernel, Copy, Memset, Graph, Loss>) has_work_ = true;
   if constexpr (kIsAnyOf<Kind, StuckWork, StuckEnd>) has_news_ = true;
+  if constexpr (std::is_same_v<Kind, Warning>) has_news_ = has_news_ || ++warnings_ <= kUrgentWarnings;
   if constexpr (kIsAnyOf<Kind, CallStack, GraphReplay>) {
     if (recent_notes_.size() == kRecentNotes) recent_notes_.pop_front();
     recent_notes_.emplace_back(record);

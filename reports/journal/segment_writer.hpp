@@ -68,7 +68,7 @@ class SegmentWriter final : public Sink {
 
   std::mutex mutex_;  // Taken before the writer's.
   std::shared_ptr<Writer> writer_;
-  std::int64_t number_ = kNone;
+  std::int64_t number_ = kNone, warnings_ = 0;
   Time began_;
   bool has_work_ = false, has_news_ = false, ended_ = false;
   std::map<Key, KeptRecord> standing_;

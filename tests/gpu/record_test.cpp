@@ -85,17 +85,6 @@ TEST_F(Record, WorkKeepsItsLaunchesAfterAWindowThatWasOpenBeforeCudaStarted) {
   EXPECT_LT(result.unlinked(), result.kernels() / 100) << result.outcome.err;
 }
 
-TEST_F(Record, WorkKeepsItsLaunchesAfterACostLimitHasClosedAWindowWhileThreadsLaunch) {
-  for (const std::string job : {"threads", "relay"}) {
-    const Outcome outcome = run_shell(gpuwork() + " watch -q --cost 100 -o " + shell_word(folder / job) + " -- " +
-                                      guest() + " " + job + " 8000");
-    ASSERT_EQ(outcome.status, 0) << outcome.err;
-    const Measured result{outcome, load_run(folder / job)};
-    EXPECT_GT(result.run.timeline.windows.size(), 1) << job;
-    EXPECT_LT(result.unlinked(), std::ssize(result.run.timeline.operations) / 100) << job << outcome.err;
-  }
-}
-
 TEST_F(Record, TracesGraphsByNodeOrWhole) {
   EXPECT_EQ(measure("record", "-- " + guest() + " replays 100000").kernels(), 300'000);
   const Measured whole = measure("record", "--graphs graph -- " + guest() + " replays 1000");

@@ -158,15 +158,30 @@ void threads() {
   std::this_thread::sleep_for(std::chrono::milliseconds(count));
 }
 
-/// For COUNT milliseconds, threads launch one after the other, as PyTorch's forward and backward passes do.
+void launch_every(std::chrono::microseconds gap, Clock::time_point end) {
+  for (auto next = Clock::now(); next < end; next += gap) {
+    launch(1);
+    while (Clock::now() < next) {
+    }
+  }
+}
+
+/// For COUNT milliseconds, two threads at once make 10,000 launches a second each.
+void pair() {
+  finish();
+  const auto end = Clock::now() + std::chrono::milliseconds(count);
+  const std::jthread other([end] { launch_every(std::chrono::microseconds(101), end); });
+  launch_every(std::chrono::microseconds(100), end);
+}
+
+/// As many launches, by threads that take turns, as PyTorch's forward and backward passes do.
 void relay() {
   finish();
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(count);
-  while (std::chrono::steady_clock::now() < end) {
-    launch(100);
-    std::jthread([] { launch(100); }).join();
+  const auto turn = [] { launch_every(std::chrono::microseconds(50), Clock::now() + std::chrono::milliseconds(5)); };
+  for (const auto end = Clock::now() + std::chrono::milliseconds(count); Clock::now() < end;) {
+    turn();
+    std::jthread(turn).join();
   }
-  finish();
 }
 
 __global__ void add(int* sum, int amount) { *sum += amount; }
@@ -239,6 +254,7 @@ int main(int argc, char** argv) {
       {"managed", managed},
       {"marked", marked},
       {"threads", threads},
+      {"pair", pair},
       {"relay", relay},
       {"replays", replays},
       {"odd_graphs", odd_graphs},

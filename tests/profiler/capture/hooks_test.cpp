@@ -32,7 +32,10 @@ class Hooks : public testing::Test {
     tracer.reset();
     stand_in::reset();
     settings.benchmarks_lead = false;
-    tracer.emplace(load_cupti(), settings, sink.emplace());
+    tracer.emplace(load_cupti(), settings, sink.emplace(), TracerEvents{.call_has_ended = [this](Ns waited_ns) {
+                     ++heard;
+                     waits_ns += waited_ns;
+                   }});
     tracer->set_tracing(KernelTracing::concurrent, true);
     stand_in::create_context();
     tracer->sample_coefficients();
@@ -55,6 +58,8 @@ class Hooks : public testing::Test {
 
   std::optional<CallCollector> sink;
   std::optional<Tracer> tracer;
+  std::int64_t heard = 0;
+  Ns waits_ns = 0;
 };
 
 TEST_F(Hooks, AWindowThatClosesDuringACallLeavesLaterCallsTheirOwnIds) {
@@ -114,6 +119,33 @@ TEST_F(Hooks, StayIfACallMayHaveBegunUnseen) {
     std::jthread([] { call(kLaunch, 2 * kProof); }).join();
   });
   EXPECT_EQ(ids_of_three_launches(), 3);
+}
+
+TEST_F(Hooks, ComeBackForAsLongAsItListensAndNothingIsRecorded) {
+  start();
+  close();
+  call(kLaunch, kProof);
+  EXPECT_EQ(heard, 0);
+  tracer->listen(true);
+  for (int i = 0; i < 2 * kProof; ++i) stand_in::launch_with("kernel", nullptr);
+  call(CUPTI_DRIVER_TRACE_CBID_cuEventQuery, 5);
+  EXPECT_EQ(heard, 2 * kProof);
+  tracer->listen(false);
+  call(kLaunch, 1);
+  EXPECT_FALSE(stand_in::calls_back(kLaunch));
+  EXPECT_EQ(ids_of_three_launches(), 3);
+}
+
+TEST_F(Hooks, TellOfWaitsOnlyOnThreadsThatLaunch) {
+  start();
+  std::jthread([this] {
+    const auto wait = [] { during(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, [] { usleep(2000); }); };
+    wait();
+    EXPECT_EQ(waits_ns, 0);
+    call(kLaunch, 1);
+    wait();
+    EXPECT_GE(waits_ns, 2'000'000);
+  }).join();
 }
 
 TEST_F(Hooks, MigrationsStayOffIfToldToThoughStacksFollowTheirAllocation) {

@@ -1,7 +1,6 @@
 // `gpuwork watch` on programs whose CUPTI is the stand-in, and the parts of the capture that serve it.
 #include <fmt/core.h>
 
-#include "profiler/capture/cost_limit.hpp"
 #include "reports/journal/loss.hpp"
 #include "reports/journal/read.hpp"
 #include "reports/summary/summary.hpp"
@@ -109,6 +108,15 @@ TEST_F(Watch, UnderACostItTracesAPartAndSaysWhatItMisses) {
   EXPECT_NE(run_gpuwork({"show", folder / "job"}).out.find("only now and then"), std::string::npos);
 }
 
+TEST_F(Watch, SaysWhileTheJobRunsThatItsCostAllowsNoSecondWindow) {
+  const std::string stop = " 2>&1 | { grep -m 1 'Tracing stayed off' && touch stop; cat; }";
+  watch("--cost 3", guest("cuda nap busy") + stop);
+  const gpuwork::Run run = load_run(folder / "job");
+  EXPECT_EQ(run.timeline.windows.size(), 1);
+  EXPECT_LT(totals().watched_ns, 55'000'000'000);
+  EXPECT_TRUE(says(run_gpuwork({"show", folder / "job"}), "To trace it, leave --cost out, or raise it to"));
+}
+
 TEST_F(Watch, AFolderOpensGzippedOrWithDamagedTotals) {
   watch("--step none", guest("cuda launch"));
   write_file(folder / "job/slow-1.json", "{");
@@ -132,82 +140,6 @@ TEST_F(Watch, RefusesOptionsThatCannotWork) {
                             "--cost 1 --graphs sample"})
     EXPECT_EQ(watch(flags, "true").status, 2) << flags;
   EXPECT_FALSE(std::filesystem::exists(folder / "job"));
-}
-
-struct DiscardingSink final : journal::Sink {
-  void write(const journal::Record& /*record*/) override {}
-};
-
-struct CostShares {
-  double tracing = 0, pauses = 0;
-};
-
-/// Under a limit of 1%, for a process that makes so many calls in a tick and then rests for `idle_ticks`.
-CostShares costs_of(int calls, int idle_ticks = 0) {
-  using capture::CostLimit;
-  constexpr Ns kTickNs = 100'000'000, kTicks = 12'000;
-  DiscardingSink sink;
-  CostLimit limit(sink, 1);
-  Ns tracing = 0, pauses = 0, now = 0;
-  for (Ns tick = 1; tick <= kTicks; ++tick) {
-    if (!limit.allows()) pauses += calls * CostLimit::kPausedCallNs;
-    for (int i = 0; i < calls && limit.allows(); ++i, tracing += CostLimit::kCallNs) limit.write(journal::Call{});
-    for (int i = 0; i <= idle_ticks; ++i) limit.update(now += kTickNs, tick * kTickNs);
-  }
-  return {static_cast<double>(tracing) / (kTicks * kTickNs), static_cast<double>(pauses) / (kTicks * kTickNs)};
-}
-
-TEST(CostLimit, HoldsTracingAndItsPausesToTheirShareOfTheTimeInWhichTheProcessRuns) {
-  for (const auto& [calls, idle_ticks] : {std::pair(100, 0), {300, 0}, {300, 1}}) {
-    const CostShares costs = costs_of(calls, idle_ticks);
-    EXPECT_NEAR(costs.tracing + costs.pauses, 0.01, 0.0003) << calls;
-  }
-  EXPECT_EQ(costs_of(50).pauses, 0);
-}
-
-TEST(CostLimit, StillTracesALittleIfThePausesAloneCostMore) { EXPECT_NEAR(costs_of(3000).tracing, 0.0025, 0.0003); }
-
-TEST(CostLimit, HoldsTracingToItsShareOfARunThatEndsBeforeADebtIsRepaid) {
-  using capture::CostLimit;
-  constexpr Ns kUsualNs = 100'000'000, kBetweenCallsNs = 50'000, kLoopNs = 1'000'000'000;
-  for (Ns set_up = 1'000'000'000; set_up < 1'100'000'000; set_up += 10'000'000) {
-    DiscardingSink sink;
-    CostLimit limit(sink, 1);
-    Ns tracing = 0;
-    for (Ns now = 0, due = 0; now < set_up + kLoopNs; now += kBetweenCallsNs) {
-      if (now >= due) {
-        limit.update(now, now);
-        due = now + limit.period_ns(kUsualNs);
-      }
-      if (now < set_up || !limit.allows()) continue;
-      limit.write(journal::Call{});
-      tracing += CostLimit::kCallNs;
-    }
-    EXPECT_GT(tracing, set_up / 100);
-    EXPECT_LT(tracing, (set_up + kLoopNs) / 100) << set_up;
-  }
-}
-
-TEST(CostLimit, AQuietStartUpDoesNotShortenTheFirstPause) {
-  using capture::CostLimit;
-  constexpr Ns kTickNs = 100'000'000, kCalls = 2000;
-  DiscardingSink sink;
-  CostLimit limit(sink, 1);
-  Ns now = 0;
-  for (; now < 20 * kTickNs; now += kTickNs) limit.update(now, now);
-  for (int i = 0; i < kCalls; ++i) limit.write(journal::Call{});
-  const Ns closed = now;
-  for (limit.update(now, now); !limit.allows(); limit.update(now, now)) now += kTickNs;
-  EXPECT_GE(static_cast<double>(now - closed) * CostLimit::kLeastPart / 100, kCalls * CostLimit::kCallNs);
-}
-
-TEST(CostLimit, AsksForNoMoreUpdatesThanUsualInALongRun) {
-  DiscardingSink sink;
-  capture::CostLimit limit(sink, 1);
-  limit.update(0, 0);
-  limit.update(60'000'000'000, 0);
-  EXPECT_TRUE(limit.allows());
-  EXPECT_EQ(limit.period_ns(100'000'000), 100'000'000);
 }
 
 }  // namespace

@@ -224,6 +224,16 @@ void run_many_steps() {
   }
 }
 
+/// A launch every 20 us, with the CPU busy in between, until the file `stop` is there or a minute has passed.
+void launch_for_a_while() {
+  for (int i = 0; i < 3'000'000 && access("stop", F_OK) != 0; ++i) {
+    stand_in::launch_with("kernel", nullptr);
+    const auto next = std::chrono::steady_clock::now() + std::chrono::microseconds(20);
+    while (std::chrono::steady_clock::now() < next) {
+    }
+  }
+}
+
 void chain_handler() {
   static void (*earlier)(int) = nullptr;
   earlier = std::signal(SIGTERM, [](int signal) {
@@ -275,6 +285,7 @@ int main(int argc, char** argv) {
       {"steps_on_input", await_input_in_steps},
       {"hang", hang_until_reported},
       {"many_steps", run_many_steps},
+      {"busy", launch_for_a_while},
       {"write_rows", write_rows},
       {"rows", take_turns_in_rows},
       {"leave_rows", leave_rows},
