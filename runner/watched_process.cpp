@@ -8,6 +8,7 @@
 #include "reports/base/error.hpp"
 #include "reports/formats/journal.hpp"
 #include "reports/journal/file_names.hpp"
+#include "reports/journal/read.hpp"
 
 namespace gpuwork {
 namespace {

@@ -22,7 +22,8 @@ std::string calls_and_cost(double calls_per_s, double share) {
 }  // namespace
 
 std::optional<LastingCost::Span> LastingCost::finished_span(Ns run_ns) {
-  if ((span_ns_ += run_ns) < kSpanNs) return std::nullopt;
+  span_ns_ += run_ns;
+  if (span_ns_ < kSpanNs) return std::nullopt;
   const Ns length_ns = std::exchange(span_ns_, 0);
   const std::int64_t calls = calls_.exchange(0);
   const double calls_per_ns = static_cast<double>(calls) / static_cast<double>(length_ns);
@@ -34,7 +35,8 @@ std::optional<LastingCost::Span> LastingCost::finished_span(Ns run_ns) {
 bool LastingCost::permits_window(Ns run_ns) {
   if (has_permitted_) return true;
   if (!listens_) {
-    listens_ = (rest_ns_ -= run_ns) <= 0;
+    rest_ns_ -= run_ns;
+    listens_ = rest_ns_ <= 0;
     calls_ = waited_ns_ = heard_calls_ = good_spans_ = 0;
   } else if (const std::optional<Span> span = finished_span(run_ns); span && span->share > kMostPart * share_) {
     refuse(*span);
