@@ -22,7 +22,7 @@ class Watch : public Command {
     return {
         {"--keep", &keep_, "Keep this much of the latest work in full, from 1s to 10m", "TIME"},
         {"--stuck", &stuck_, "Report work that has not ended for this long; 0 turns that off", "TIME"},
-        {"--cost", &cost_, "Trace only as much of the time as slows the job by this much", "PERCENT"},
+        {"--cost", &cost_, "Trace only as much of the time as slows the job by this much, from 0.01 to 100", "PERCENT"},
         {"--graphs",
          &graphs_,
          "Trace one replay in 61 by node (the default); each (the default with --cost); or none",

@@ -50,7 +50,8 @@ void CostLimit::update(Ns steady_ns, Ns process_cpu_ns) {
   credit_ns_ += part_of(run_ns, allows_ ? share_ : share_in_pause()) - spent_ns;
   if (!allows_) {
     // The last stretch may have been long and cheap.
-    if (credit_ns_ < std::min(stretch_.cost_ns, most_credit_ns) || !lasting_.permits_window(run_ns)) return;
+    const bool is_due = credit_ns_ >= std::min(stretch_.cost_ns, most_credit_ns);
+    if (!lasting_.permits_window(run_ns, is_due) || !is_due) return;
     stretch_ = {.opened_ns = steady_ns};
     allows_ = true;
   }

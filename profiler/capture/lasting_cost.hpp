@@ -28,17 +28,19 @@ class LastingCost {
   }
 
   /// One thread calls the rest. `run_ns` is how long the process has run since its last call.
-  bool permits_window(Ns run_ns);
+  ///
+  /// In a pause, it starts to listen after a rest even if no window is due, so that a refusal is known early.
+  bool permits_window(Ns run_ns, bool is_due);
   /// In a window. The job may have changed since the verdict.
   void review(Ns run_ns);
   [[nodiscard]] bool listens() const { return listens_; }
 
  private:
-  static constexpr Ns kSpanNs = 1'000'000'000;
+  static constexpr Ns kSpanNs = 1'000'000'000, kRestNs = 10 * kSpanNs;
 
   struct Span {
     std::int64_t calls = 0;
-    double calls_per_s = 0, share = 0;
+    double share = 0;
   };
 
   std::optional<Span> finished_span(Ns run_ns);
@@ -48,7 +50,7 @@ class LastingCost {
   const double share_;
   std::atomic<std::int64_t> calls_{0};
   std::atomic<Ns> waited_ns_{0};
-  Ns span_ns_ = 0, rest_ns_ = 0;
+  Ns span_ns_ = 0, rest_ns_ = kRestNs;
   std::int64_t heard_calls_ = 0, good_spans_ = 0, needed_spans_ = 1;
   bool listens_ = false, has_permitted_ = false, has_refused_ = false, has_regretted_ = false;
 };

@@ -91,9 +91,9 @@ Facts whole_job_facts(const Run& run, const JobTotals& totals) {
     shares.push_back(ns > 0 ? fmt::format("{} {}", name, format_percent(static_cast<double>(ns) / span)) : "");
   return {
       "The whole job",
-      {{"Whole job", fmt::format("totals up to {} after its start; the rest is of its last {}",
+      {{"Whole job", fmt::format("totals up to {} after its start; all else is of its last {}",
                                  format_ns(totals.watched_ns), has_cost_limit(run) ? "traced work" : "seconds")},
-       {"Traced", has_cost_limit(run) ? "only now and then, under --cost; the totals leave out the rest" : ""},
+       {"Traced", has_cost_limit(run) ? "only in part, under --cost; the totals leave out the other time" : ""},
        {"Work", list({part(totals.kernel_count, counted(totals.kernel_count, "kernel")),
                       part(totals.graph_count, counted(totals.graph_count, "whole graph")),
                       part(totals.copy_count, fmt::format("{} copied", format_bytes(totals.copy_bytes)))})},

@@ -64,13 +64,20 @@ TEST(CostLimit, OpensNoSecondWindowIfItsLastingCostIsTooHighAndNamesALimitThatAl
   EXPECT_LT(job.listening, 0.01);
   EXPECT_EQ(job.warnings.texts,
             std::vector<std::string>{
-                "Tracing stayed off after its first window, to keep to --cost: the job made 17000 calls a second, and "
-                "a second window slows each call for good. That can cost it up to 6%. To trace it, leave --cost out, "
-                "or raise it to 7 or more."});
+                "Tracing stayed off after its first window, in a process that makes so many calls that a second window "
+                "would exceed --cost for good. To trace it, leave --cost out, or raise it to 7 or more."});
   const LimitedJob allowed({{.calls = 1700}}, 7);
   EXPECT_GT(allowed.windows, 10);
   EXPECT_NEAR(allowed.tracing + allowed.pauses, 0.07, 0.002);
   EXPECT_TRUE(LimitedJob({{.seconds = 60, .calls = 30'000}}, 50).warnings.texts.at(0).ends_with("leave --cost out."));
+}
+
+TEST(CostLimit, RefusesWithinSecondsThoughTheFirstWindowIsNotRepaid) {
+  for (const double percent : {0.01, 1.0}) EXPECT_EQ(LimitedJob({{13, 4500}}, percent).warnings.texts.size(), 1);
+}
+
+TEST(CostLimit, JudgesTheJobAsItIsWhenTheSecondWindowIsDue) {
+  EXPECT_EQ(LimitedJob({{1, 20'000}, {30, 100}, {600, 1700}}).windows, 1);
 }
 
 TEST(CostLimit, GoesOnTracingAJobThatMostlyWaitsForTheGpu) {
@@ -128,7 +135,10 @@ TEST(CostLimit, AQuietStartUpDoesNotShortenTheFirstPause) {
   for (; now < 20 * kTickNs; now += kTickNs) limit.update(now, now);
   for (int i = 0; i < kCalls; ++i) limit.write(journal::Call{});
   const Ns closed = now;
-  for (limit.update(now, now); !limit.listens(); limit.update(now, now)) now += kTickNs;
+  for (limit.update(now, now); !limit.allows(); limit.update(now, now)) {
+    now += kTickNs;
+    for (int i = 0; i < 200 && limit.listens(); ++i) limit.hear(0);
+  }
   EXPECT_GE(static_cast<double>(now - closed) * CostLimit::kLeastPart / 100, kCalls * CostLimit::kCallNs);
 }
 

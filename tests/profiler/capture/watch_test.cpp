@@ -105,7 +105,7 @@ TEST_F(Watch, UnderACostItTracesAPartAndSaysWhatItMisses) {
   EXPECT_TRUE(says(outcome, "a slow step or a hang that begins in it is missed"));
   EXPECT_GT(totals().kernel_count, 0);
   EXPECT_LT(totals().kernel_count, 2000);
-  EXPECT_NE(run_gpuwork({"show", folder / "job"}).out.find("only now and then"), std::string::npos);
+  EXPECT_NE(run_gpuwork({"show", folder / "job"}).out.find("only in part"), std::string::npos);
 }
 
 TEST_F(Watch, SaysWhileTheJobRunsThatItsCostAllowsNoSecondWindow) {
