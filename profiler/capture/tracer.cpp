@@ -58,7 +58,7 @@ void Tracer::take_cupti() {
   }
   if (settings_.graphs == "sample") start_graph_sampler();
   if (settings_.stacks && !settings_.benchmarks_lead && settings_.api != "none" && !stacks_) start_stacks();
-  if (settings_.cost_percent > 0) follow_all_launch_calls();  // Only then can their hooks be released.
+  if (keeps_hooks_) follow_all_launch_calls();  // To know which are under way at a window's edge.
   active = this;
   switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
   switch_kind(CUPTI_ACTIVITY_KIND_CONTEXT, true);

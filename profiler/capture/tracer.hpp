@@ -12,6 +12,7 @@
 #include "profiler/capture/coefficients.hpp"
 #include "profiler/capture/control.hpp"
 #include "profiler/capture/graph_sampler.hpp"
+#include "profiler/capture/launch_gate.hpp"
 #include "profiler/capture/lone_calls.hpp"
 #include "profiler/capture/pc_sampler.hpp"
 #include "reports/journal/settings.hpp"
@@ -94,6 +95,8 @@ class Tracer {
   }
   void switch_kind(CUpti_ActivityKind kind, bool on);
   void hold_kernel_tracing(bool held);
+  void switch_work(KernelTracing kind, bool on);
+  void switch_work_between_launches(KernelTracing kind, bool on);
   void switch_kernels(KernelTracing kind, bool on);
   [[nodiscard]] bool records_call(std::string_view name) const;
   void switch_calls(bool on);
@@ -105,6 +108,7 @@ class Tracer {
   void switch_migrations();
   void want_migrations();
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  void serve_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
   void time_call(CUpti_CallbackId id, bool entering, bool in_window);
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
   void on_state(CUpti_CallbackId id, const CUpti_StateData& state);
@@ -125,6 +129,7 @@ class Tracer {
   std::optional<PcSampler> pc_sampler_;
   std::optional<GraphSampler> graph_sampler_;
   LoneCalls lone_calls_;
+  LaunchGate launch_gate_;
   Buffers buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 
@@ -132,12 +137,14 @@ class Tracer {
   std::atomic<bool> out_of_service_{false};  // Stopped, shut down by CUPTI or taken over: CUPTI is left alone.
   std::atomic<bool> keeps_hooks_{settings_.windowed() && !settings_.benchmarks_lead}, between_windows_{false};
   std::atomic<bool> listens_{false};
+  std::atomic<bool> work_hooks_can_go_{keeps_hooks_.load()};
   std::int64_t requests_at_last_tick_ = 0;
   int quiet_ticks_ = 0;
 
   std::mutex switch_mutex_;
   std::optional<KernelTracing> tracing_;
   bool calls_enabled_singly_ = false, wants_stacks_ = false, kernel_tracing_held_ = false, has_pinned_hooks_ = false;
+  bool has_cut_a_launch_ = false;
   bool migrations_wanted_ = false, migrations_usable_ = false, migrations_on_ = false;
 };
 

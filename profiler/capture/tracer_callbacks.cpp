@@ -50,6 +50,14 @@ void CUPTIAPI Tracer::on_callback(void* /*user*/, CUpti_CallbackDomain domain, C
 void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   if (id >= ApiNames::kIdLimit) return;
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  if (!entering && keeps_hooks_) launch_gate_.leave();
+  serve_driver_call(id, call);
+  // Last, so that a thread inside the gate waits for none of the tracer's locks.
+  if (entering && work_hooks_can_go_ && launch_calls_[id] && !waits_and_events_[id]) launch_gate_.enter();
+}
+
+void Tracer::serve_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
   const bool in_window = !between_windows_.load(std::memory_order_relaxed);
   if (keeps_hooks_ && entering) lone_calls_.enter(id);
   if (keeps_hooks_ && !entering && lone_calls_.leave(id) && !in_window) release_hook(id);

@@ -64,6 +64,7 @@ void Tracer::await_work(Ns patience_ns) {
 }
 
 void Tracer::stop(Ns patience_ns) {
+  work_hooks_can_go_ = false;  // No window follows.
   set_tracing(std::nullopt);
   if (!out_of_service_) hold_kernel_tracing(false);
   await_work(patience_ns);

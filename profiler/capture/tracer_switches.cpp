@@ -28,8 +28,33 @@ void Tracer::switch_kernels(KernelTracing kind, bool on) {
   work();
 }
 
+void Tracer::switch_work(KernelTracing kind, bool on) {
+  switch_kernels(kind, on);
+  for (const CUpti_ActivityKind other : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                         CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+    switch_kind(other, on);
+  }
+  if (settings_.graphs == "graph" && !holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
+  if (graph_sampler_) graph_sampler_->set_tracing(on);
+}
+
+// A window that began inside cuInit takes CUPTI's hooks out of launches when it closes, and the next puts them in for
+// good. A thread that was in a launch at the one moment and a memset at the other had no kernel recorded afterwards.
+void Tracer::switch_work_between_launches(KernelTracing kind, bool on) {
+  constexpr std::chrono::seconds kPatience{1};
+  if (!work_hooks_can_go_) return switch_work(kind, on);
+  if (!launch_gate_.while_empty(kPatience, [&] { switch_work(kind, on); })) has_cut_a_launch_ = true;
+  if (!on || !had_context_) return;
+  work_hooks_can_go_ = false;
+  if (!has_cut_a_launch_) return;
+  sink_.write(journal::Loss{{loss::kCuptiErrors}});
+  sink_.write(
+      journal::Warning{{"A thread was blocked in a launch or copy at a window's edge, so CUPTI may have missed its "
+                        "kernels in later windows."}});
+}
+
 void Tracer::serve_benchmarks() {
-  keeps_hooks_ = false;
+  keeps_hooks_ = work_hooks_can_go_ = false;
   set_tracing(std::nullopt);
   follow_allocations(false);
   const std::scoped_lock lock(switch_mutex_);
@@ -41,20 +66,11 @@ void Tracer::serve_benchmarks() {
 void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_init) {
   const std::scoped_lock lock(switch_mutex_);
   if (out_of_service_ || kernels == tracing_) return;
-  const auto switch_work = [&](KernelTracing kind, bool on) {
-    switch_kernels(kind, on);
-    for (const CUpti_ActivityKind other : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-                                           CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
-      switch_kind(other, on);
-    }
-    if (settings_.graphs == "graph" && !holds_whole_graphs()) switch_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on);
-    if (graph_sampler_) graph_sampler_->set_tracing(on);
-  };
   if (inside_cuda_init && kernels) calls_enabled_singly_ = settings_.api != "all";
   // Calls are on first and off last, so that work at a window's edge has its launch.
   if (!tracing_) switch_calls(true);
-  if (tracing_) switch_work(*tracing_, false);
-  if (kernels) switch_work(*kernels, true);
+  if (tracing_) switch_work_between_launches(*tracing_, false);
+  if (kernels) switch_work_between_launches(*kernels, true);
   if (!kernels) coefficients_.stop(subscriber_);  // Any later, it would take away callbacks that hold hooks.
   if (!kernels) switch_calls(false);
   tracing_ = kernels;

@@ -78,6 +78,17 @@ std::string startup_sentence(const Run& run, const std::vector<RunPhase>& phases
                      kStartupWords.at(static_cast<std::size_t>(longest->cause.value_or(StartupCause::host))));
 }
 
+/// Under `--cost`, all that was traced may be a start-up.
+std::string stale_trace_sentence(const Run& run) {
+  if (!has_cost_limit(run) || run.whole_job.empty() || run.timeline.windows.empty()) return "";
+  const Ns traced_from = std::ranges::min(run.timeline.windows, {}, &Window::start_ns).start_ns;
+  const Ns traced_until = std::ranges::max(run.timeline.windows, {}, &Window::end_ns).end_ns;
+  const Ns watched = std::ranges::max(run.whole_job, {}, &JobTotals::watched_ns).watched_ns;
+  if (watched - traced_until < traced_until - traced_from) return "";
+  return fmt::format("Nothing was traced after the first {} of {}, so the job's later work may be unlike this.",
+                     format_ns(traced_until), format_ns(watched));
+}
+
 std::string tracer_sentence(const TracerCost& tracer) {
   if (tracer.share < kWorthMentioning) return "";
   return fmt::format("Tracing takes about {:.0f}% of the time, by {} rates; the savings are without it.{}",
@@ -124,6 +135,7 @@ std::vector<std::string> step_sentences(const Run& run, const RunExplanation& ex
   std::vector<std::string> sentences;
   if (explanation.steps && explanation.steady)
     sentences = {step_sentence(*explanation.steps), loop_sentence(*explanation.steps)};
+  sentences.push_back(stale_trace_sentence(run));
   sentences.push_back(startup_sentence(run, explanation.phases));
   if (explanation.tracer) sentences.push_back(tracer_sentence(*explanation.tracer));
   return sentences;

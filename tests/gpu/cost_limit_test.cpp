@@ -1,4 +1,4 @@
-// `gpuwork watch --cost` on jobs that make 20,000 launches a second.
+// `gpuwork watch --cost` on jobs that make some 20,000 calls a second.
 #include "tests/gpu/gpu_test.hpp"
 
 namespace gpuwork::test {
@@ -17,12 +17,15 @@ class WatchedCost : public GpuTest {
     const Measured result = watch("10", job);
     EXPECT_GT(result.run.timeline.windows.size(), 1) << result.outcome.err;
     EXPECT_LT(result.unlinked(), std::ssize(result.run.timeline.operations) / 100) << result.outcome.err;
+    EXPECT_NEAR(result.kernels_per_launch(), 1, 0.02);
   }
 };
 
 TEST_F(WatchedCost, KeepsTheLaunchesOfThreadsThatRunAtOnce) { expect_launches_in_later_windows("pair"); }
 
 TEST_F(WatchedCost, KeepsTheLaunchesOfThreadsThatTakeTurns) { expect_launches_in_later_windows("relay"); }
+
+TEST_F(WatchedCost, KeepsTheKernelsOfAThreadWhoseQueueIsFull) { expect_launches_in_later_windows("queued"); }
 
 TEST_F(WatchedCost, OpensNoSecondWindowThatTheJobCannotAfford) {
   const Measured result = watch("5", "relay");

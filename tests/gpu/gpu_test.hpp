@@ -21,6 +21,13 @@ struct Measured {
   [[nodiscard]] std::int64_t unlinked() const {
     return std::count(run.timeline.operations.call.begin(), run.timeline.operations.call.end(), kNone);
   }
+  /// Each launch has one unless a graph was being captured, or it was at a window's edge.
+  [[nodiscard]] double kernels_per_launch() const {
+    const Timeline& timeline = run.timeline;
+    const auto launches = std::ranges::count_if(
+        timeline.calls.name, [&](Index name) { return timeline.names[name].ends_with("LaunchKernel"); });
+    return static_cast<double>(kernels()) / static_cast<double>(launches);
+  }
   [[nodiscard]] CopyTotal copies(std::string_view kind) const {
     const auto found = summary.devices.at(0).copies.find(kind);
     return found == summary.devices[0].copies.end() ? CopyTotal{} : found->second;

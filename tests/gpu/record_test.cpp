@@ -80,9 +80,12 @@ TEST_F(Record, WindowsOpenAndCloseWhileThreadsLaunch) {
 }
 
 TEST_F(Record, WorkKeepsItsLaunchesAfterAWindowThatWasOpenBeforeCudaStarted) {
-  const Measured result = measure("record", "--duration 1500ms --every 1700ms -- " + guest() + " threads 2000");
-  EXPECT_GT(result.run.timeline.windows.size(), 1) << result.outcome.err;
-  EXPECT_LT(result.unlinked(), result.kernels() / 100) << result.outcome.err;
+  for (const char* job : {" threads 3200", " queued 3200"}) {
+    const Measured result = measure("record", "--duration 1500ms --every 1700ms -- " + guest() + job);
+    EXPECT_GT(result.run.timeline.windows.size(), 1) << job << result.outcome.err;
+    EXPECT_LT(result.unlinked(), result.kernels() / 100) << job << result.outcome.err;
+    EXPECT_NEAR(result.kernels_per_launch(), 1, 0.02) << job;
+  }
 }
 
 TEST_F(Record, TracesGraphsByNodeOrWhole) {

@@ -158,6 +158,16 @@ void threads() {
   std::this_thread::sleep_for(std::chrono::milliseconds(count));
 }
 
+/// For COUNT milliseconds, kernels of 100 us and memsets keep the queue full, so that the thread is mostly in a call.
+void queued() {
+  char* memory = on_device(kMiB);
+  for (const auto end = Clock::now() + std::chrono::milliseconds(count); Clock::now() < end;) {
+    wait_ns<<<1, 32>>>(100'000);
+    GPUWORK_CUDA(cudaMemsetAsync(memory, 0, 4096));
+  }
+  finish();
+}
+
 void launch_every(std::chrono::microseconds gap, Clock::time_point end) {
   for (auto next = Clock::now(); next < end; next += gap) {
     launch(1);
@@ -254,6 +264,7 @@ int main(int argc, char** argv) {
       {"managed", managed},
       {"marked", marked},
       {"threads", threads},
+      {"queued", queued},
       {"pair", pair},
       {"relay", relay},
       {"replays", replays},

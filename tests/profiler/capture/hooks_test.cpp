@@ -19,9 +19,10 @@ class CallCollector final : public journal::Sink {
   void write(const journal::Record& record) override {
     if (const auto* call = std::get_if<journal::Call>(&record)) ids.insert(call->correlation.id);
     waits += std::holds_alternative<journal::Wait>(record) ? 1 : 0;
+    losses += std::holds_alternative<journal::Loss>(record) ? 1 : 0;
   }
   std::set<std::int64_t> ids;
-  int waits = 0;
+  std::atomic<int> waits{0}, losses{0};
 };
 
 class Hooks : public testing::Test {
@@ -58,8 +59,7 @@ class Hooks : public testing::Test {
 
   std::optional<CallCollector> sink;
   std::optional<Tracer> tracer;
-  std::int64_t heard = 0;
-  Ns waits_ns = 0;
+  std::atomic<std::int64_t> heard{0}, waits_ns{0};
 };
 
 TEST_F(Hooks, AWindowThatClosesDuringACallLeavesLaterCallsTheirOwnIds) {
@@ -69,8 +69,6 @@ TEST_F(Hooks, AWindowThatClosesDuringACallLeavesLaterCallsTheirOwnIds) {
       during(id, [&] { close(); });
       call(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, 1);
       EXPECT_TRUE(stand_in::calls_back(kLaunch));
-      open();
-      EXPECT_EQ(stand_in::calls_back(kLaunch), stacks);
       EXPECT_EQ(ids_of_three_launches(), 3) << stacks << id;
       EXPECT_EQ(sink->waits, 0);
     }
@@ -112,13 +110,47 @@ TEST_F(Hooks, StayForGoodOnceTwoThreadsHaveMetInTheFunction) {
 }
 
 TEST_F(Hooks, StayIfACallMayHaveBegunUnseen) {
-  start({.profiler_api = true, .stacks = false});
-  call(kLaunch, kProof);  // Ends the sample of coefficients, and its callbacks.
-  during(kLaunch, [&] {
+  constexpr CUpti_CallbackId kQuery = CUPTI_DRIVER_TRACE_CBID_cuEventQuery;
+  start();
+  during(kQuery, [&] {
     close();
-    std::jthread([] { call(kLaunch, 2 * kProof); }).join();
+    std::jthread([] { call(kQuery, 2 * kProof); }).join();
   });
   EXPECT_EQ(ids_of_three_launches(), 3);
+}
+
+TEST_F(Hooks, TheFirstWindowClosesAndTheSecondOpensOnlyBetweenLaunches) {
+  for (const bool stacks : {true, false}) {
+    start({.profiler_api = true, .stacks = stacks});
+    std::atomic<int> launches{0}, cut{0};
+    const auto launch_slowly = [&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        during(kLaunch, [&] {
+          const bool traced = stand_in::is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+          ++launches;
+          usleep(5000);
+          if (traced != stand_in::is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) ++cut;
+        });
+      }
+    };
+    {
+      const std::jthread one(launch_slowly), other(launch_slowly);
+      for (const bool opens : {false, true}) {
+        for (const int before = launches; launches < before + 3;) usleep(100);
+        opens ? open() : close();
+      }
+    }
+    EXPECT_EQ(cut, 0) << stacks;
+    EXPECT_EQ(sink->losses, 0);
+  }
+}
+
+TEST_F(Hooks, ALaunchThatOutlastsThePatienceCountsAsLossIfAnotherWindowOpens) {
+  start();
+  during(kLaunch, [&] { std::jthread([&] { close(); }).join(); });
+  EXPECT_EQ(sink->losses, 0);
+  open();
+  EXPECT_EQ(sink->losses, 1);
 }
 
 TEST_F(Hooks, ComeBackForAsLongAsItListensAndNothingIsRecorded) {

@@ -114,7 +114,9 @@ TEST_F(Watch, SaysWhileTheJobRunsThatItsCostAllowsNoSecondWindow) {
   const gpuwork::Run run = load_run(folder / "job");
   EXPECT_EQ(run.timeline.windows.size(), 1);
   EXPECT_LT(totals().watched_ns, 55'000'000'000);
-  EXPECT_TRUE(says(run_gpuwork({"show", folder / "job"}), "To trace it, leave --cost out, or raise it to"));
+  const Outcome shown = run_gpuwork({"show", folder / "job"});
+  EXPECT_TRUE(says(shown, "To trace it, leave --cost out, or raise it to"));
+  EXPECT_NE(shown.out.find("Nothing was traced after the first"), std::string::npos) << shown.out;
 }
 
 TEST_F(Watch, AFolderOpensGzippedOrWithDamagedTotals) {
