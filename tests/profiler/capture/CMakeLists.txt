@@ -42,7 +42,7 @@ target_compile_definitions(test_profiler_capture PRIVATE
   GPUWORK_COMPILE_WITH_NVTX="${CMAKE_CXX_COMPILER} -I$<JOIN:${CUDAToolkit_INCLUDE_DIRS}, -I>")
 
 # The tests of the capture's threads alone, so that a build for ThreadSanitizer need not be a build of everything.
-add_executable(test_capture_threads EXCLUDE_FROM_ALL capture_test.cpp)
+add_executable(test_capture_threads EXCLUDE_FROM_ALL capture_test.cpp hooks_test.cpp)
 gpuwork_sources(test_capture_threads)
 target_link_libraries(test_capture_threads PRIVATE
   gpuwork_test_support gpuwork_capture_core gpuwork_sampling gpuwork_formats stand_in_cupti)
