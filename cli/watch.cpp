@@ -88,8 +88,7 @@ class Watch : public Command {
     run.warnings.push_back(
         fmt::format("Under --cost {}, tracing may be off for most of the time. The totals leave that time out, and a "
                     "slow step or a hang that begins in it is missed. Launches stay slower meanwhile, above all those "
-                    "of graphs, so a job "
-                    "that is limited by them can lose more than that share.",
+                    "of graphs, so a job that is limited by them can lose more than that share.",
                     *cost_));
     return run;
   }

@@ -39,7 +39,7 @@ void Tracer::switch_work(KernelTracing kind, bool on) {
 }
 
 // A window that began inside cuInit takes CUPTI's hooks out of launches when it closes, and the next puts them in for
-// good. A thread that was in a launch at the one moment and a memset at the other had no kernel recorded afterwards.
+// good. A thread that is inside a launch or memset at those moments can lose all its later kernels.
 void Tracer::switch_work_between_launches(KernelTracing kind, bool on) {
   constexpr std::chrono::seconds kPatience{1};
   if (!work_hooks_can_go_) return switch_work(kind, on);
@@ -71,8 +71,8 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   if (!tracing_) switch_calls(true);
   if (tracing_) switch_work_between_launches(*tracing_, false);
   if (kernels) switch_work_between_launches(*kernels, true);
-  if (!kernels) coefficients_.stop(subscriber_);  // Any later, it would take away callbacks that hold hooks.
   if (!kernels) switch_calls(false);
+  if (!kernels) coefficients_.stop(subscriber_);
   tracing_ = kernels;
   switch_migrations();
 }
@@ -170,13 +170,13 @@ bool Tracer::always_calls_back(CUpti_CallbackId id) const {
          (graph_sampler_ && GraphSampler::follows(decoder_.driver_api().name(id)));
 }
 
-// At the end of a lone call, which CUPTI has seen by then. A function that does not call back in windows may have calls
-// under way that nobody has counted.
+// At the end of a lone call, which CUPTI has seen by then. Queries do not call back in windows, so some may be under
+// way that nobody has counted.
 void Tracer::release_hook(CUpti_CallbackId id) {
   const std::unique_lock lock(switch_mutex_, std::try_to_lock);
   if (!lock || !between_windows_ || listens_) return;
   lone_calls_.start_again(id);
-  if (always_calls_back(id) || !std::ranges::binary_search(called_back_, id)) return;
+  if (always_calls_back(id) || !launch_calls_[id]) return;
   cupti_.EnableCallback(0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   if (lone_calls_.is_under_way(id)) cupti_.EnableCallback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
 }

@@ -2,17 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/profiler/capture/kept_warnings.hpp"
+
 namespace gpuwork::capture {
 namespace {
 
 constexpr Ns kTickNs = 100'000'000;
-
-struct Warnings final : journal::Sink {
-  void write(const journal::Record& record) override {
-    if (const auto* warning = std::get_if<journal::Warning>(&record)) texts.emplace_back(warning->text.view);
-  }
-  std::vector<std::string> texts;
-};
 
 /// What a job does in each tick for some seconds. It rests for `idle_ticks` after each.
 struct Phase {
@@ -42,7 +37,7 @@ struct LimitedJob {
     if (!traced && limit.allows()) ++windows;
   }
 
-  Warnings warnings;
+  test::KeptWarnings warnings;
   CostLimit limit;
   double tracing = 0, pauses = 0, listening = 0;
   int windows = 1;
@@ -110,7 +105,7 @@ TEST(CostLimit, WarnsOnceIfTheJobSpeedsUpWhenItIsTooLate) {
 TEST(CostLimit, HoldsTracingToItsShareOfARunThatEndsBeforeADebtIsRepaid) {
   constexpr Ns kUsualNs = 100'000'000, kBetweenCallsNs = 50'000, kLoopNs = 1'000'000'000;
   for (Ns set_up = 1'000'000'000; set_up < 1'100'000'000; set_up += 10'000'000) {
-    Warnings sink;
+    test::KeptWarnings sink;
     CostLimit limit(sink, 1);
     Ns tracing = 0;
     for (Ns now = 0, due = 0; now < set_up + kLoopNs; now += kBetweenCallsNs) {
@@ -129,7 +124,7 @@ TEST(CostLimit, HoldsTracingToItsShareOfARunThatEndsBeforeADebtIsRepaid) {
 
 TEST(CostLimit, AQuietStartUpDoesNotShortenTheFirstPause) {
   constexpr Ns kCalls = 2000;
-  Warnings sink;
+  test::KeptWarnings sink;
   CostLimit limit(sink, 1);
   Ns now = 0;
   for (; now < 20 * kTickNs; now += kTickNs) limit.update(now, now);
@@ -143,7 +138,7 @@ TEST(CostLimit, AQuietStartUpDoesNotShortenTheFirstPause) {
 }
 
 TEST(CostLimit, AsksForNoMoreUpdatesThanUsualInALongRun) {
-  Warnings sink;
+  test::KeptWarnings sink;
   CostLimit limit(sink, 1);
   limit.update(0, 0);
   limit.update(60'000'000'000, 0);

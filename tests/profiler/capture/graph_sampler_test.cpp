@@ -6,6 +6,7 @@
 #include <future>
 
 #include "profiler/capture/mixed_graphs.hpp"
+#include "tests/profiler/capture/kept_warnings.hpp"
 #include "tests/profiler/capture/recorded_guest.hpp"
 
 namespace gpuwork::test {
@@ -13,13 +14,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-struct KeptWarnings final : journal::Sink {
-  void write(const journal::Record& record) override {
-    if (const auto* warning = std::get_if<journal::Warning>(&record)) texts.emplace_back(warning->text.view);
-  }
-  std::vector<std::string> texts;
-};
 
 template <class Handle>
 Handle handle(std::uintptr_t number) {

@@ -1,4 +1,4 @@
-// `gpuwork watch` on programs whose CUPTI is the stand-in, and the parts of the capture that serve it.
+// `gpuwork watch` on programs whose CUPTI is the stand-in.
 #include <fmt/core.h>
 
 #include "reports/journal/loss.hpp"

@@ -192,9 +192,7 @@ void run(const TimedWork& work) {
 
 bool launch_with(const char* name, void** arguments, std::uint64_t graph_node) {
   constexpr CUpti_CallbackId kLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
-  std::unique_lock lock(mutex);
-  const bool followed = state.driver_callbacks.contains(kLaunch);
-  lock.unlock();
+  const bool followed = calls_back(kLaunch);
   const cuLaunchKernel_params parameters{.kernelParams = arguments};
   CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
                           .functionParams = &parameters,
@@ -260,10 +258,8 @@ void call_driver(CUpti_CallbackId id, const void* arguments) {
 
 void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::function<CUresult()>& effect,
                         const void* arguments) {
-  std::unique_lock lock(mutex);
   const bool followed = calls_back(id);
   const bool was_hooked = is_hooked(id);
-  lock.unlock();
   CUresult result = CUDA_SUCCESS;
   std::uint64_t correlation_data = 0;
   CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
@@ -274,7 +270,7 @@ void around_driver_call(CUpti_CallbackId id, const char* symbol, const std::func
                           .correlationData = &correlation_data};
   if (followed) state.callback(state.subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
   result = effect();
-  lock.lock();
+  std::unique_lock lock(mutex);
   if (was_hooked && !is_hooked(id)) state.is_inside_call = true;
   lock.unlock();
   call.callbackSite = CUPTI_API_EXIT;
