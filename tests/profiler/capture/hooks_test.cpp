@@ -12,6 +12,7 @@ namespace gpuwork::capture {
 namespace {
 
 constexpr CUpti_CallbackId kLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
+constexpr CUpti_CallbackId kMemset = CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async;
 constexpr std::int64_t kProof = LoneCalls::kCallsAsProof;
 
 class CallCollector final : public journal::Sink {
@@ -90,6 +91,19 @@ TEST_F(Hooks, GoBetweenWindowsOnceEnoughCallsHaveComeOneAtATime) {
   }
 }
 
+TEST_F(Hooks, OfARareFunctionGoAtItsNextCallUnlessThreadsHaveMetAnywhere) {
+  for (const bool have_met : {false, true}) {
+    start();
+    if (have_met) during(kLaunch, [] { std::jthread([] { call(kMemset, 1); }).join(); });
+    close();
+    call(kLaunch, kProof);
+    EXPECT_FALSE(stand_in::calls_back(kLaunch));
+    EXPECT_TRUE(stand_in::calls_back(kMemset));
+    call(kMemset, 1);
+    EXPECT_EQ(stand_in::calls_back(kMemset), have_met);
+  }
+}
+
 TEST_F(Hooks, StayInAWindow) {
   start();
   call(kLaunch, 2 * kProof);
@@ -105,8 +119,8 @@ TEST_F(Hooks, StayForGoodOnceTwoThreadsHaveMetInTheFunction) {
     call(kLaunch, 2 * kProof);
     EXPECT_TRUE(stand_in::calls_back(kLaunch));
   }
-  call(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async, kProof);
-  EXPECT_FALSE(stand_in::calls_back(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async));
+  call(kMemset, kProof);
+  EXPECT_FALSE(stand_in::calls_back(kMemset));
 }
 
 TEST_F(Hooks, StayIfACallMayHaveBegunUnseen) {
