@@ -16,14 +16,19 @@ std::int64_t whole_percent(double share) { return std::llround(std::ceil(100 * s
 
 }  // namespace
 
-std::optional<LastingCost::Span> LastingCost::finished_span(Ns run_ns) {
+std::optional<double> LastingCost::finished_span(Ns run_ns) {
   span_ns_ += run_ns;
   if (span_ns_ < kSpanNs) return std::nullopt;
   const Ns length_ns = std::exchange(span_ns_, 0);
   const std::int64_t calls = calls_.exchange(0);
   // A host that is far ahead of the GPU has the time to spare.
   const bool is_hidden = 2 * waited_ns_.exchange(0) >= length_ns;
-  return Span{calls, is_hidden ? 0 : static_cast<double>(calls * kCallNs) / static_cast<double>(length_ns)};
+  if (heard_.calls >= kLeastCalls && calls > 0) ++heard_.later_spans;
+  heard_.calls += calls;
+  if (heard_.calls < kLeastCalls || calls == 0) return std::nullopt;
+  const double share = is_hidden ? 0 : static_cast<double>(calls * kCallNs) / static_cast<double>(length_ns);
+  heard_.shares += share;
+  return share;
 }
 
 bool LastingCost::permits_window(Ns run_ns, bool is_due) {
@@ -31,24 +36,23 @@ bool LastingCost::permits_window(Ns run_ns, bool is_due) {
   if (!listens_) {
     rest_ns_ -= run_ns;
     listens_ = rest_ns_ <= 0 || (is_due && !has_refused_);
-    calls_ = waited_ns_ = heard_calls_ = good_spans_ = 0;
-  } else if (const std::optional<Span> span = finished_span(run_ns); span && span->share > kMostPart * share_) {
-    refuse(*span);
-  } else if (span) {
-    if (heard_calls_ >= kLeastCalls && span->calls > 0) ++good_spans_;
-    heard_calls_ += span->calls;
-    has_permitted_ = is_due && good_spans_ >= needed_spans_;
-    listens_ = !has_permitted_;
+    calls_ = waited_ns_ = 0;
+    heard_ = {};
+  } else if (const std::optional<double> share = finished_span(run_ns)) {
+    const double most = kMostPart * share_;
+    if (std::min(*share, heard_.mean_share()) > most) refuse(*share);
+    has_permitted_ = is_due && std::max(*share, heard_.mean_share()) <= most && heard_.later_spans >= needed_spans_;
+    if (has_permitted_) listens_ = false;
   }
   return has_permitted_;
 }
 
-void LastingCost::refuse(const Span& span) {
+void LastingCost::refuse(double share) {
   listens_ = false;
   needed_spans_ = std::min(2 * needed_spans_, kMostSpans);
   rest_ns_ = needed_spans_ * kRestNs;
   if (std::exchange(has_refused_, true)) return;
-  const std::int64_t enough = whole_percent(span.share / kMostPart);
+  const std::int64_t enough = whole_percent(share / kMostPart);
   const std::string or_raise = enough <= 100 ? ", or raise it to " + std::to_string(enough) + " or more" : "";
   sink_.write(
       journal::Warning{{"Tracing stayed off after its first window, in a process that makes so many calls that a "
@@ -58,12 +62,12 @@ void LastingCost::refuse(const Span& span) {
 
 void LastingCost::review(Ns run_ns) {
   if (!has_permitted_) return;
-  const std::optional<Span> span = finished_span(run_ns);
-  if (!span || span->share <= share_ || std::exchange(has_regretted_, true)) return;
+  const std::optional<double> share = finished_span(run_ns);
+  if (!share || std::min(*share, heard_.mean_share()) <= share_ || std::exchange(has_regretted_, true)) return;
   sink_.write(
       journal::Warning{{"--cost may have been exceeded: after tracing had resumed, a process made so many calls that "
                         "it can lose up to " +
-                        std::to_string(whole_percent(span->share)) + "% even between windows."}});
+                        std::to_string(whole_percent(*share)) + "% even between windows."}});
 }
 
 }  // namespace gpuwork::capture

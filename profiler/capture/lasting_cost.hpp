@@ -38,20 +38,25 @@ class LastingCost {
  private:
   static constexpr Ns kSpanNs = 1'000'000'000, kRestNs = 10 * kSpanNs;
 
-  struct Span {
-    std::int64_t calls = 0;
-    double share = 0;
+  /// Of the spans in which the job has worked. The limit is an average, so one odd span decides nothing.
+  struct Heard {
+    [[nodiscard]] double mean_share() const { return shares / static_cast<double>(1 + later_spans); }
+
+    std::int64_t calls = 0, later_spans = 0;  // The first span is not counted, since the work may have begun in it.
+    double shares = 0;
   };
 
-  std::optional<Span> finished_span(Ns run_ns);
-  void refuse(const Span& span);
+  /// What the hooks would take of a span that has just ended, if the job worked in it.
+  std::optional<double> finished_span(Ns run_ns);
+  void refuse(double share);
 
   journal::Sink& sink_;
   const double share_;
   std::atomic<std::int64_t> calls_{0};
   std::atomic<Ns> waited_ns_{0};
   Ns span_ns_ = 0, rest_ns_ = kRestNs;
-  std::int64_t heard_calls_ = 0, good_spans_ = 0, needed_spans_ = 1;
+  Heard heard_;
+  std::int64_t needed_spans_ = 1;
   bool listens_ = false, has_permitted_ = false, has_refused_ = false, has_regretted_ = false;
 };
 

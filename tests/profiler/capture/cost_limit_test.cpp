@@ -82,6 +82,15 @@ TEST(CostLimit, GoesOnTracingAJobThatMostlyWaitsForTheGpu) {
   EXPECT_EQ(LimitedJob({{.calls = 3000, .waited_ns = kTickNs * 4 / 10}}).windows, 1);
 }
 
+TEST(CostLimit, DoesNotJudgeAJobByASecondInWhichItHardlyWaited) {
+  const auto waiting = [](int seconds) { return Phase{seconds, 800, kTickNs * 7 / 10}; };
+  for (int before = 20; before < 120; ++before) {
+    const LimitedJob job({waiting(before), {1, 800}, waiting(120)});
+    EXPECT_GT(job.windows, 1) << before;
+    EXPECT_TRUE(job.warnings.texts.empty()) << before;
+  }
+}
+
 TEST(CostLimit, DoesNotTakeALullForTheJobsPace) {
   for (int lull = 30; lull < 60; ++lull) {
     for (const int calls : {0, 2}) {
