@@ -96,7 +96,9 @@ class Tracer {
   void switch_kind(CUpti_ActivityKind kind, bool on);
   void hold_kernel_tracing(bool held);
   void switch_work(KernelTracing kind, bool on);
-  void switch_work_between_launches(KernelTracing kind, bool on);
+  void open_work(KernelTracing kind);
+  void close_work(KernelTracing kind);
+  [[nodiscard]] bool passes_gate(CUpti_CallbackId id) const { return launch_calls_[id] && !waits_and_events_[id]; }
   void switch_kernels(KernelTracing kind, bool on);
   [[nodiscard]] bool records_call(std::string_view name) const;
   void switch_calls(bool on);
@@ -136,8 +138,7 @@ class Tracer {
   std::atomic<bool> had_context_{false};
   std::atomic<bool> out_of_service_{false};  // Stopped, shut down by CUPTI or taken over: CUPTI is left alone.
   std::atomic<bool> keeps_hooks_{settings_.windowed() && !settings_.benchmarks_lead}, between_windows_{false};
-  std::atomic<bool> listens_{false};
-  std::atomic<bool> work_hooks_can_go_{keeps_hooks_.load()};
+  std::atomic<bool> listens_{false}, work_hooks_can_go_{false};
   std::int64_t requests_at_last_tick_ = 0;
   int quiet_ticks_ = 0;
 

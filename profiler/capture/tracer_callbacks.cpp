@@ -53,7 +53,7 @@ void Tracer::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call)
   if (!entering && keeps_hooks_) launch_gate_.leave();
   serve_driver_call(id, call);
   // Last, so that a thread inside the gate waits for none of the tracer's locks.
-  if (entering && work_hooks_can_go_ && launch_calls_[id] && !waits_and_events_[id]) launch_gate_.enter();
+  if (entering && work_hooks_can_go_ && passes_gate(id)) launch_gate_.enter();
 }
 
 void Tracer::serve_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {

@@ -38,19 +38,28 @@ void Tracer::switch_work(KernelTracing kind, bool on) {
   if (graph_sampler_) graph_sampler_->set_tracing(on);
 }
 
-// A window that began inside cuInit takes CUPTI's hooks out of launches when it closes, and the next puts them in for
-// good. A thread that is inside a launch or memset at those moments can lose all its later kernels.
-void Tracer::switch_work_between_launches(KernelTracing kind, bool on) {
-  constexpr std::chrono::seconds kPatience{1};
-  if (!work_hooks_can_go_) return switch_work(kind, on);
-  if (!launch_gate_.while_empty(kPatience, [&] { switch_work(kind, on); })) has_cut_a_launch_ = true;
-  if (!on || !had_context_) return;
-  work_hooks_can_go_ = false;
-  if (!has_cut_a_launch_) return;
+void Tracer::open_work(KernelTracing kind) {
+  work_hooks_can_go_ = keeps_hooks_ && !had_context_;
+  if (work_hooks_can_go_ && settings_.api == "none") {  // The gate needs callbacks, and nothing else turns them on.
+    for (const CUpti_CallbackId id : called_back_) {
+      if (passes_gate(id)) cupti_.EnableCallback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
+  }
+  switch_work(kind, true);
+  if (!std::exchange(has_cut_a_launch_, false)) return;
   sink_.write(journal::Loss{{loss::kCuptiErrors}});
   sink_.write(
-      journal::Warning{{"A thread was blocked in a launch or copy at a window's edge, so CUPTI may have missed its "
-                        "kernels in later windows."}});
+      journal::Warning{{"A thread was blocked in a launch or copy when the first window closed, so CUPTI may have "
+                        "missed its kernels in later windows."}});
+}
+
+// A window that was open when CUDA started takes CUPTI's hooks out of launches when it closes. A thread that is inside
+// a launch or copy at that moment gets no record of its later kernels (seen in CUPTI 13.0).
+void Tracer::close_work(KernelTracing kind) {
+  constexpr std::chrono::seconds kPatience{1};
+  if (!work_hooks_can_go_) return switch_work(kind, false);
+  has_cut_a_launch_ = !launch_gate_.while_empty(kPatience, [&] { switch_work(kind, false); });
+  work_hooks_can_go_ = false;
 }
 
 void Tracer::serve_benchmarks() {
@@ -69,8 +78,8 @@ void Tracer::set_tracing(std::optional<KernelTracing> kernels, bool inside_cuda_
   if (inside_cuda_init && kernels) calls_enabled_singly_ = settings_.api != "all";
   // Calls are on first and off last, so that work at a window's edge has its launch.
   if (!tracing_) switch_calls(true);
-  if (tracing_) switch_work_between_launches(*tracing_, false);
-  if (kernels) switch_work_between_launches(*kernels, true);
+  if (tracing_) close_work(*tracing_);
+  if (kernels) open_work(*kernels);
   if (!kernels) switch_calls(false);
   if (!kernels) coefficients_.stop(subscriber_);
   tracing_ = kernels;

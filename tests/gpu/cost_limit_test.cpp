@@ -11,7 +11,9 @@ class WatchedCost : public GpuTest {
     const Outcome outcome = run_shell(gpuwork() + " watch -q --cost " + percent + " -o " + shell_word(folder / job) +
                                       " -- " + guest() + " " + job + " 25000");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return {outcome, load_run(folder / job)};
+    Measured result{outcome, load_run(folder / job)};
+    result.summary = summarize(result.run);
+    return result;
   }
   void expect_launches_in_later_windows(const std::string& job) {
     const Measured result = watch("10", job);

@@ -88,6 +88,13 @@ TEST_F(Record, WorkKeepsItsLaunchesAfterAWindowThatWasOpenBeforeCudaStarted) {
   }
 }
 
+TEST_F(Record, WorkWithoutItsCallsIsKeptAfterAWindowThatWasOpenBeforeCudaStarted) {
+  const Measured result = measure("record", "--api none --duration 3s --every 3200ms -- " + guest() + " queued 5000");
+  EXPECT_GT(result.run.timeline.windows.size(), 1) << result.outcome.err;
+  EXPECT_GT(result.kernels(), 1000);
+  EXPECT_NEAR(2.0 * result.kernels() / result.run.timeline.operations.size(), 1, 0.02);  // The rest are memsets.
+}
+
 TEST_F(Record, TracesGraphsByNodeOrWhole) {
   EXPECT_EQ(measure("record", "-- " + guest() + " replays 100000").kernels(), 300'000);
   const Measured whole = measure("record", "--graphs graph -- " + guest() + " replays 1000");

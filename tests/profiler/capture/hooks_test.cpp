@@ -133,9 +133,9 @@ TEST_F(Hooks, StayIfACallMayHaveBegunUnseen) {
   EXPECT_EQ(ids_of_three_launches(), 3);
 }
 
-TEST_F(Hooks, TheFirstWindowClosesAndTheSecondOpensOnlyBetweenLaunches) {
-  for (const bool stacks : {true, false}) {
-    start({.profiler_api = true, .stacks = stacks});
+TEST_F(Hooks, TheFirstWindowClosesOnlyBetweenLaunches) {
+  for (const auto& [api, stacks] : {std::pair("launch", true), {"launch", false}, {"none", false}}) {
+    start({.api = api, .profiler_api = true, .stacks = stacks});
     std::atomic<int> launches{0}, cut{0};
     const auto launch_slowly = [&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
@@ -149,12 +149,11 @@ TEST_F(Hooks, TheFirstWindowClosesAndTheSecondOpensOnlyBetweenLaunches) {
     };
     {
       const std::jthread one(launch_slowly), other(launch_slowly);
-      for (const bool opens : {false, true}) {
-        for (const int before = launches; launches < before + 3;) usleep(100);
-        opens ? open() : close();
-      }
+      while (launches < 3) usleep(100);
+      close();
     }
-    EXPECT_EQ(cut, 0) << stacks;
+    open();
+    EXPECT_EQ(cut, 0) << api << stacks;
     EXPECT_EQ(sink->losses, 0);
   }
 }
