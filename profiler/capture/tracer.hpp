@@ -80,6 +80,10 @@ class Tracer {
   void stop(Ns patience_ns);
 
  private:
+  struct Functions {
+    std::vector<CUpti_CallbackId> runtime, driver;
+  };
+
   static void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records);
   static void CUPTIAPI take_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t size, std::size_t used);
   static void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
@@ -100,7 +104,7 @@ class Tracer {
   void close_work(KernelTracing kind);
   [[nodiscard]] bool passes_gate(CUpti_CallbackId id) const { return launch_calls_[id] && !waits_and_events_[id]; }
   void switch_kernels(KernelTracing kind, bool on);
-  [[nodiscard]] bool records_call(std::string_view name) const;
+  [[nodiscard]] Functions functions(bool recorded) const;
   void switch_calls(bool on);
   void switch_call_records(bool on);
   void pin_hooks();
@@ -125,6 +129,7 @@ class Tracer {
   const TracerEvents events_;
   ActivityDecoder decoder_;
   std::vector<CUpti_CallbackId> called_back_;  // The functions of the driver that call back while tracing is on.
+  const Functions recorded_ = functions(true), unrecorded_ = functions(false);  // Unless all are recorded.
   const ApiNames::Set host_waits_, waits_and_events_, launch_calls_;
   CoefficientSampler coefficients_;
   std::optional<CallStacks> stacks_;

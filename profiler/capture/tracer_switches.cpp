@@ -112,8 +112,11 @@ void Tracer::switch_kind(CUpti_ActivityKind kind, bool on) {
 }
 
 // A benchmark's clock is set by polling, which tracing would slow.
-bool Tracer::records_call(std::string_view name) const {
-  return is_launch_call(name) || (is_query_call(name) && !settings_.benchmarks_lead);
+Tracer::Functions Tracer::functions(bool recorded) const {
+  const auto accepts = [&](std::string_view name) {
+    return !name.empty() && recorded == (is_launch_call(name) || (is_query_call(name) && !settings_.benchmarks_lead));
+  };
+  return {decoder_.runtime_api().select(accepts), decoder_.driver_api().select(accepts)};
 }
 
 // CUPTI unhooks a function that has neither records nor a callback. It never sees the end of a call that is under way
@@ -139,18 +142,17 @@ void Tracer::switch_calls(bool on) {
 void Tracer::switch_call_records(bool on) {
   // The runtime's functions would need hooks of their own, which would cost a launch twice between windows.
   const bool only_driver = calls_enabled_singly_ && keeps_hooks_;
-  const auto switch_functions = [&](const ApiNames::Choice& which, bool enable) {
+  const auto switch_functions = [&](const Functions& which, bool enable) {
     if (!only_driver) {
-      for (const auto id : decoder_.runtime_api().select(which)) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
+      for (const auto id : which.runtime) cupti_.ActivityEnableRuntimeApi(id, enable ? 1 : 0);
     }
-    for (const auto id : decoder_.driver_api().select(which)) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
+    for (const auto id : which.driver) cupti_.ActivityEnableDriverApi(id, enable ? 1 : 0);
   };
-  if (calls_enabled_singly_) return switch_functions([&](std::string_view name) { return records_call(name); }, on);
+  if (calls_enabled_singly_) return switch_functions(recorded_, on);
   if (!on && keeps_hooks_ && !has_pinned_hooks_) pin_hooks();
   switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, on);
   switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, on);
-  if (on && settings_.api != "all")
-    switch_functions([&](std::string_view name) { return !name.empty() && !records_call(name); }, false);
+  if (on && settings_.api != "all") switch_functions(unrecorded_, false);
 }
 
 // CUPTI counts the reasons for each hook. Disabling a function takes one away, and so does disabling its kind, even
@@ -168,8 +170,7 @@ void Tracer::pin_hooks() {
 
 // The runtime's calls reach the driver too, with the same correlation id.
 void Tracer::switch_callbacks(const std::function<bool(CUpti_CallbackId)>& is_on) {
-  const auto recorded = [&](std::string_view name) { return records_call(name); };
-  for (const CUpti_CallbackId id : keeps_hooks_ ? decoder_.driver_api().select(recorded) : called_back_) {
+  for (const CUpti_CallbackId id : keeps_hooks_ ? recorded_.driver : called_back_) {
     if (!always_calls_back(id)) cupti_.EnableCallback(is_on(id) ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
 }
