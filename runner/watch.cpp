@@ -157,6 +157,7 @@ class Watcher {
       RankMetrics& rank = ranks[own.totals.rank];
       rank.totals.merge(own.totals);
       rank.is_stuck = rank.is_stuck || own.is_stuck;
+      rank.traced_until_unix_ns = std::max(rank.traced_until_unix_ns, own.traced_until_unix_ns);
       if (!own.recent_step_ns.empty() && (rank.recent_step_ns.empty() || !process.has_ended()))
         rank.recent_step_ns = own.recent_step_ns;
     }

@@ -97,7 +97,7 @@ void WatchedProcess::remove_old_segments(std::int64_t kept) {
 }
 
 RankMetrics WatchedProcess::metrics() const {
-  RankMetrics metrics{totals_.totals(), steps_.recent_ns(), !stuck_.empty()};
+  RankMetrics metrics{totals_.totals(), steps_.recent_ns(), !stuck_.empty(), totals_.traced_until_unix_ns()};
   metrics.totals.merge(steps_.totals());
   metrics.totals.rank = rank_;
   metrics.totals.stuck_count = stuck_count_;

@@ -67,6 +67,10 @@ MetricSamples loss_samples(const RankMetrics& rank) {
   return count_of(all);
 }
 
+MetricSamples last_traced_samples(const RankMetrics& rank) {
+  return rank.traced_until_unix_ns ? MetricSamples{{seconds(*rank.traced_until_unix_ns)}} : MetricSamples();
+}
+
 struct MetricFamily {
   const char *name, *type, *help;
   MetricSamples (*samples)(const RankMetrics&);
@@ -92,6 +96,8 @@ constexpr auto kMetricFamilies = std::to_array<MetricFamily>({
      [](const RankMetrics& rank) { return count_of(rank.totals.stuck_count); }},
     {"gpuwork_stuck", "gauge", "1 while launched work has not ended for the time of --stuck.",
      [](const RankMetrics& rank) { return count_of(rank.is_stuck ? 1 : 0); }},
+    {"gpuwork_last_traced_timestamp_seconds", "gauge",
+     "Under --cost, when tracing was last on. The other metrics know nothing of later work.", last_traced_samples},
 });
 
 }  // namespace

@@ -11,6 +11,7 @@ struct RankMetrics {
   JobTotals totals;
   std::vector<double> recent_step_ns;
   bool is_stuck = false;
+  std::optional<std::int64_t> traced_until_unix_ns;
 };
 
 /// Whether a label of the user's can be one of every metric: Prometheus allows its name, and no metric has it already.

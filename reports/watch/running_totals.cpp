@@ -51,9 +51,14 @@ void RunningTotals::add_windows(const Run& segment) {
   const std::int64_t origin = segment.start_unix_ns.value_or(0);
   std::vector<Interval> windows = windows_.intervals();
   if (windows.size() >= kMostWindows) windows.erase(windows.begin(), windows.end() - kMostWindows / 2);
-  for (const Window& window : segment.timeline.windows)
-    windows.push_back({origin + window.start_ns, origin + window.end_ns});
+  for (const Window& window : segment.timeline.windows) {
+    if (window.end_ns > window.start_ns) windows.push_back({origin + window.start_ns, origin + window.end_ns});
+  }
   windows_ = TimeSet(std::move(windows));
+}
+
+std::optional<std::int64_t> RunningTotals::traced_until_unix_ns() const {
+  return windows_.intervals().empty() ? std::nullopt : std::optional(windows_.intervals().back().end);
 }
 
 // With several streams, a segment's work may begin before that of the last has ended. Then this takes idle time away.

@@ -18,6 +18,8 @@ class RunningTotals {
 
   /// No sum ever falls, as Prometheus expects of a counter.
   [[nodiscard]] const JobTotals& totals() const { return totals_; }
+  /// Where the last window ends on the wall clock. There is none if tracing is never off.
+  [[nodiscard]] std::optional<std::int64_t> traced_until_unix_ns() const;
 
  private:
   void add_windows(const Run& segment);

@@ -113,6 +113,9 @@ TEST_F(Watch, SaysWhileTheJobRunsThatItsCostAllowsNoSecondWindow) {
   watch("--cost 3", guest("cuda nap busy") + stop);
   const gpuwork::Run run = load_run(folder / "job");
   EXPECT_EQ(run.timeline.windows.size(), 1);
+  const Outcome last_traced =
+      run_shell("awk '/^gpuwork_last_traced/ { print $2 }' " + shell_word(folder / "job/metrics.prom"));
+  EXPECT_NEAR(std::stod(last_traced.out) * 1e9, run.start_unix_ns.value_or(0) + run.timeline.windows.at(0).end_ns, 1e6);
   EXPECT_LT(totals().watched_ns, 55'000'000'000);
   const Outcome shown = run_gpuwork({"show", folder / "job"});
   EXPECT_TRUE(says(shown, "To trace it, leave --cost out, or raise it to"));

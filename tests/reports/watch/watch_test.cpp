@@ -226,8 +226,10 @@ TEST(SampledGraphs, WhatCannotBeScaledIsRefusedOrNamed) {
 }
 
 TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
-  RankMetrics rank{
-      .totals = {.rank = 2, .step_count = 2, .step_ns = 3 * kMs}, .recent_step_ns = {1e6, 2e6}, .is_stuck = true};
+  RankMetrics rank{.totals = {.rank = 2, .step_count = 2, .step_ns = 3 * kMs},
+                   .recent_step_ns = {1e6, 2e6},
+                   .is_stuck = true,
+                   .traced_until_unix_ns = 1'800'000'000'500'000'000};
   for (const std::string& name :
        std::vector<std::string>{"a\"b\\c\nd", "\xff\xfe", "k<{}, '}'>", "same(int)", "same(float)", "核",
                                 std::string(5000, 'x') + "1", std::string(5000, 'x') + "2"})
@@ -235,11 +237,12 @@ TEST(Prometheus, AcceptsTheMetricsWithAwkwardKernelNames) {
   for (int i = 0; i < 50; ++i) rank.totals.kernels["small" + std::to_string(i)] = {1, 1};
   const std::string text = prometheus_text({rank, {}});
   for (const char* line :
-       {R"(gpuwork_stuck{rank="2"} 1)", "gpuwork_stuck 0", R"(gpuwork_step_seconds_sum{rank="2"} 0.003)",
-        R"(gpuwork_kernel_seconds_total{rank="2",kernel="same"} 2)",
+       {R"(gpuwork_stuck{rank="2"} 1)", "gpuwork_stuck 0",
+        R"(gpuwork_last_traced_timestamp_seconds{rank="2"} 1800000000.5)",
+        R"(gpuwork_step_seconds_sum{rank="2"} 0.003)", R"(gpuwork_kernel_seconds_total{rank="2",kernel="same"} 2)",
         R"(gpuwork_kernel_seconds_total{rank="2",kernel="a\"b\\c\\nd"} 1)"})
     EXPECT_NE(text.find(fmt::format("\n{}\n", line)), std::string::npos) << line << " in\n" << text;
-  EXPECT_EQ(std::ranges::count(text, '\n'), 2 * 10 + 2 * 13 + 2 + 10);
+  EXPECT_EQ(std::ranges::count(text, '\n'), 2 * 11 + 2 * 13 + 3 + 10);
 
   const std::string labelled = prometheus_text(
       {rank}, {{"run", "a\"\n\xff"}, {"rank", "9"}, {"two words", "x"}, {"__name__", "x"}, {"1st", "x"}});
