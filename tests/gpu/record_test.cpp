@@ -121,8 +121,8 @@ TEST_F(Record, SamplingLeavesTheResultsOfChangedAndAllocatingGraphsAlone) {
 
 TEST_F(Record, TracesAGraphInWindowsThatOpenAfterItsInstantiation) {
   for (const std::string graphs : {"graph", "node", "sample"}) {
-    const Measured result = measure(
-        "record", "--graphs " + graphs + " --delay 2s --duration 20ms --every 100ms -- " + guest() + " replays 600000");
+    const Measured result = measure("record", "--graphs " + graphs + " --delay 2s --duration 20ms --every 100ms -- " +
+                                                  guest() + " replays 1500000");
     EXPECT_EQ(result.outcome.status, 0) << graphs << result.outcome.err;
     EXPECT_GT(result.run.timeline.operations.size(), 0) << graphs;
     EXPECT_EQ(result.unlinked(), 0) << graphs;
