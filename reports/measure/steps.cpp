@@ -171,7 +171,8 @@ class StepMaker {
 };
 
 /// For each process, the time that counts toward its steps. With windows that is those, the ranges that the filter
-/// chose, and the time in which the GPU finishes their work.
+/// chose, and the time in which the GPU finishes their work. A window that opened at a chance moment counts from its
+/// first work, because until then the GPU may have run work that was not traced.
 std::vector<TimeSet> step_times(const Run& run, const RunFilter& filter) {
   const Timeline& timeline = run.timeline;
   std::vector<TimeSet> times(run.processes.size(), TimeSet({kAllTime}));
@@ -179,9 +180,14 @@ std::vector<TimeSet> step_times(const Run& run, const RunFilter& filter) {
   TracedStretches stretches(run);
   for (Index i = 0; i < std::ssize(timeline.operations); ++i) stretches.add(i, timeline.stream_of(i).process);
   std::vector<std::vector<Interval>> traced = stretches.spans(run.processes.size());
+  const std::vector<TimeSet> spans(traced.begin(), traced.end());
+  const bool by_chance = (has_cost_limit(run) || has_windows(run)) && !has_own_windows(run);
   std::set<Index> with_windows;
   for (const Window& window : timeline.windows) {
-    traced[window.process].push_back({window.start_ns, window.end_ns});
+    Interval counted{window.start_ns, window.end_ns};
+    if (by_chance)
+      counted.start = spans[window.process].first_after(counted.start).value_or(Interval{counted.end}).start;
+    if (counted.length() > 0) traced[window.process].push_back(counted);
     with_windows.insert(window.process);
   }
   const std::vector<TimeSet> chosen = kept_host_times(run, filter);

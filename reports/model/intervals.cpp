@@ -39,6 +39,11 @@ std::vector<Interval> TimeSet::gaps() const {
   return gaps;
 }
 
+std::optional<Interval> TimeSet::first_after(Ns time) const {
+  const auto found = std::ranges::upper_bound(intervals_, time, {}, &Interval::end);
+  return found == intervals_.end() ? std::nullopt : std::optional(*found);
+}
+
 Ns TimeSet::before(Ns time) const {
   const auto later = std::ranges::upper_bound(intervals_, time, {}, &Interval::start);
   if (later == intervals_.begin()) return 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "reports/model/types.hpp"
@@ -50,6 +51,8 @@ class TimeSet {
   [[nodiscard]] const std::vector<Interval>& intervals() const { return intervals_; }
   /// The time between its intervals.
   [[nodiscard]] std::vector<Interval> gaps() const;
+  /// The first of its intervals that ends after `time`.
+  [[nodiscard]] std::optional<Interval> first_after(Ns time) const;
   /// How much of `time` it covers.
   [[nodiscard]] Ns within(Interval time) const { return before(time.end) - before(time.start); }
 

@@ -89,10 +89,14 @@ inline bool is_part_of_watched_job(const Run& run) {
 /// Whether `watch` was told to trace only now and then.
 inline bool has_cost_limit(const Run& run) { return run.settings.contains("cost"); }
 
+/// Whether the program opened the windows itself, with a range or with cudaProfilerStart.
+inline bool has_own_windows(const Run& run) {
+  return run.settings.contains("range") || run.settings.contains("profiler_api");
+}
+
 /// Whether `record` was told to trace only parts of the program.
 inline bool has_windows(const Run& run) {
-  return run.settings.contains("range") || run.settings.contains("profiler_api") || run.settings.contains("delay") ||
-         run.settings.contains("duration");
+  return has_own_windows(run) || run.settings.contains("delay") || run.settings.contains("duration");
 }
 
 }  // namespace gpuwork

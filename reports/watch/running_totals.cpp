@@ -68,7 +68,11 @@ void RunningTotals::add_time_since_last(const Run& segment, const std::vector<In
   const std::int64_t start = origin + operations.start_ns[of_device.front()];
   const Device& gpu = segment.devices[segment.timeline.stream_of(of_device.front()).device];
   std::int64_t& until = busy_until_unix_ns_.try_emplace(gpu.id, start).first->second;
-  more.idle_ns += always_traced_ || start < until ? start - until : windows_.within({until, start});
+  if (always_traced_ || start < until) {
+    more.idle_ns += start - until;
+  } else if (const std::optional<Interval> window = windows_.first_after(until); window && window->start <= until) {
+    more.idle_ns += std::min(start, window->end) - until;
+  }
   for (const Index operation : of_device) until = std::max(until, origin + operations.end_ns(operation));
 }
 

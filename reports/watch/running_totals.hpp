@@ -8,7 +8,8 @@ namespace gpuwork {
 
 class RunningTotals {
  public:
-  /// The time between two segments' work is idle: all of it if tracing was never off, or else what lies in windows.
+  /// The time between two segments' work is idle: all of it if tracing was never off, or else what lies in the window
+  /// of the earlier work. When a later window opens, the GPU may be busy with work that is not traced.
   explicit RunningTotals(bool always_traced) : always_traced_(always_traced) {}
 
   /// The run is one segment, read alone.

@@ -57,6 +57,20 @@ TEST(Phases, LoadingWeightsIsStartUpAndGetsNoAdvice) {
   EXPECT_THAT(text_of(toy), HasSubstr("Start-up is left out: 6.10 s, of which 5.00 s before the first CUDA call."));
 }
 
+TEST(Phases, TheTimeBeforeAWindowsFirstWorkIsAStepsOnlyIfTheProgramOpenedIt) {
+  ToyProgram toy;
+  add_steps(toy, 20);
+  toy.host(1000 * kMs);
+  add_steps(toy, 20);
+  auto run = toy.run();
+  const Ns closed = run.timeline.operations.end_ns(39), resumed = run.timeline.operations.start_ns[40];
+  run.timeline.windows = {{0, 0, closed}, {0, resumed - 100 * kMs, run.timeline.operations.end_ns(79)}};
+  for (const auto& [setting, longest_ms] : {std::pair("cost", 1), {"duration", 1}, {"range", 101}}) {
+    run.settings = {{setting, "1"}};
+    EXPECT_EQ(std::ranges::max(find_steps(run, {}).steps, {}, &Step::wall_ns).wall_ns / kMs, longest_ms) << setting;
+  }
+}
+
 TEST(Phases, StepsDoNotSpeakForHeavyWorkBesideThem) {
   for (const bool before : {false, true}) {
     ToyProgram toy;

@@ -103,7 +103,7 @@ TEST(RunningTotals, OfSegmentsAreThoseOfTheWholeRun) {
   EXPECT_EQ(totals.idle_ns, whole.split_ns.idle);
 }
 
-TEST(RunningTotals, TimeBetweenSegmentsIsIdleAsFarAsItWasTraced) {
+TEST(RunningTotals, TimeBetweenSegmentsIsIdleUntilTheWindowCloses) {
   RunningTotals running(false);
   const auto add = [&](Interval window, std::optional<Ns> work_ms) {
     gpuwork::Run segment = blank_recording();
@@ -116,7 +116,7 @@ TEST(RunningTotals, TimeBetweenSegmentsIsIdleAsFarAsItWasTraced) {
   EXPECT_EQ(add({0, 1000}, 499), 0);
   EXPECT_EQ(add({1000, 2000}, std::nullopt), 0);
   EXPECT_EQ(add({2000, 2100}, 1999), 1499);
-  EXPECT_EQ(add({9000, 10'000}, 9010), 1499 + 100 + 10);
+  EXPECT_EQ(add({9000, 10'000}, 9010), 1499 + 100);
 }
 
 TEST(RunningTotals, NamesWithoutEndTakeBoundedRoomAndLoseNothing) {
