@@ -38,7 +38,7 @@ class LastingCost {
  private:
   static constexpr Ns kSpanNs = 1'000'000'000, kRestNs = 10 * kSpanNs;
 
-  /// Of the spans in which the job has worked. The limit is an average, so one odd span decides nothing.
+  /// Of the spans in which the job has worked. The limit is an average, so earlier spans can outweigh an odd one.
   struct Heard {
     [[nodiscard]] double mean_share() const { return shares / static_cast<double>(1 + later_spans); }
 
